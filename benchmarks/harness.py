@@ -6,7 +6,8 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+import tracemalloc
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,23 @@ def race(job: str, ours: float, peers: dict[str, float], **answers: Any) -> dict
     peer = min(peers, key=peers.__getitem__)
     times = {"tsbook, ms": 1e3 * ours, "fastest peer": peer, "peer, ms": 1e3 * peers[peer]}
     return {"job": job, **times, "speed ratio": peers[peer] / ours, **answers}
+
+
+def growth(
+    job: str, prepare: Callable[[int], Callable[[], Any]], sizes: Iterable[int]
+) -> list[dict[str, Any]]:
+    """The time and peak memory of `prepare(size)()` at each size, and over those at the last."""
+    rows: list[dict[str, Any]] = []
+    for size in sizes:
+        call = prepare(size)
+        seconds, _ = timed(call)
+        tracemalloc.start()
+        call()
+        row = {"ms": 1e3 * seconds, "MB": tracemalloc.get_traced_memory()[1] / 1e6}
+        tracemalloc.stop()
+        grown = {f"{unit} grew by": row[unit] / rows[-1][unit] for unit in row if rows}
+        rows.append({"job": job, "size": size, **row, **grown})
+    return rows
 
 
 def report(title: str, rows: list[dict[str, Any]] | pd.DataFrame) -> None:
