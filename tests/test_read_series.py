@@ -1,6 +1,7 @@
 """read_series on files as people have them. Every file here is written by its test."""
 
 import csv
+import re
 import subprocess
 import sys
 from datetime import date, datetime
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 
 from tsbook import read_series
 from tsbook.files import sheets
+from tsbook.files.cells import Cells
 
 NAN = np.nan
 DAYS = ["2024-03-13", "2024-03-14", "2024-03-15"]
@@ -219,6 +221,8 @@ def test_what_the_file_leaves_open_is_refused_then_read(read, text, options, tim
         (CLEAN.replace("03-14", "02-30"), "2024-02-30"),
         (CLEAN.replace("03-14", "03-13"), "repeated"),
         (CLEAN.replace(",2\n", ',"2\n'), "unclosed quote"),
+        ('"' + CLEAN, "unclosed quote"),
+        (CLEAN.replace("1.5", "1\x1f5"), "control characters"),
         (with_dates("13/03/2024|03/14/2024"), "one order"),
         ('Date,y,Note\n2001,1,a\n2002,2,"\n2003,3,c\n2004,4,"\n2005,5,e\n', "unclosed quote"),
         (with_dates("2024-12-01|13/01/2024"), "swapped"),
@@ -277,6 +281,27 @@ def test_a_workbook_is_read_from_the_only_sheet_with_the_column(workbook):
     with pytest.raises(ValueError, match="sheet="):
         read_series(path)
     assert read_series(path, sheet="B").name == "y"
+
+
+def test_a_workbook_may_start_far_down_and_break_a_line_in_a_cell(workbook):
+    hours = [datetime(2024, 3, 13, 7), datetime(2024, 3, 13, 7, 59, 59, 999_000)]
+    rows = [[None, "Time", "Rate\r(%)"], [None, hours[0], 1], [None, hours[1], 2.5]]
+    series = read_series(workbook(A=[[]] * 600 + rows), "Rate (%)")
+    check(series, ["2024-03-13 07:00", "2024-03-13 08:00"], [1, 2.5])
+
+
+@given(st.lists(st.text("01 9.ä€\n\0", max_size=4), min_size=1), st.text("019.ä", max_size=2))
+def test_cells_behave_as_the_strings_they_were_made_of(strings, wanted):
+    cells = Cells.of("\r".join(strings))[np.arange(len(strings))[::-1]]
+    strings = strings[::-1]
+    assert list(cells) == strings
+    assert list(cells.equal(wanted)) == [text.strip() == wanted for text in strings]
+    grouped = {
+        row: (shape, text.decode())
+        for shape, rows, texts in cells.by_shape()
+        for row, text in zip(rows, texts, strict=True)
+    }
+    assert grouped == {i: (re.sub(r"\d", "0", x), f"{x}\r") for i, x in enumerate(strings)}
 
 
 def test_a_formula_error_is_not_a_gap(workbook):

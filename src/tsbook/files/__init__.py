@@ -1,4 +1,4 @@
-"""Reading a user's own file: `sheets` gives cells, `table` their layout, `series` the result."""
+"""Reading a user's own file: `sheets` gives text, `table` its layout, `series` the result."""
 
 from .series import read_series
 

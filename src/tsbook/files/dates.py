@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
-from .numbers import by_shape
+from .cells import Cells
 
 LANGUAGES = [
     "january february march april may june july august september october november december",
@@ -58,7 +58,7 @@ def date_parts(shape: str) -> dict[str, slice]:
     return {}
 
 
-def read_dates(cells: np.ndarray, dayfirst: bool | None, century: int | None) -> pd.Index:
+def read_dates(cells: Cells, dayfirst: bool | None, century: int | None) -> pd.Index:
     """Dates, or whole years if the cells hold nothing more."""
     fields, kind = _fields(cells)
     year = fields["year"]
@@ -91,16 +91,16 @@ def read_dates(cells: np.ndarray, dayfirst: bool | None, century: int | None) ->
     return _with_clock(days, fields, cells).rename("date")
 
 
-def _fields(cells: np.ndarray) -> tuple[Fields, str]:
+def _fields(cells: Cells) -> tuple[Fields, str]:
     """Each part of the dates as integers (0 if absent), and the kind that they all are."""
     fields: Fields = defaultdict(lambda: np.zeros(len(cells), np.int64))
     kinds: dict[str, str] = {}
-    for shape, rows in by_shape(cells).items():
+    for shape, rows, texts in cells.by_shape():
         if not (places := date_parts(shape)):
             _refuse(cells[rows])
         parts = {SAME_AS.get(part, part): shape[place].lower() for part, place in places.items()}
         # Cells of one shape have their digits in the same places.
-        letters = np.frombuffer("".join(cells[rows].tolist()).encode("ascii", "replace"), np.uint8)
+        letters = np.frombuffer(texts.tobytes().decode().encode("ascii", "replace"), np.uint8)
         digits = letters.reshape(len(rows), -1) - ord("0")
         for (part, text), place in zip(parts.items(), places.values(), strict=True):
             if text.isdigit():
@@ -142,7 +142,7 @@ def _days(fields: Fields, kind: str, dayfirst: bool | None) -> np.ndarray:
     return np.where(exists, days - to_monday, np.datetime64("NaT", "D"))
 
 
-def _with_clock(days: np.ndarray, fields: Fields, cells: np.ndarray) -> pd.DatetimeIndex:
+def _with_clock(days: np.ndarray, fields: Fields, cells: Cells) -> pd.DatetimeIndex:
     seconds = 3600 * fields["hour"] + 60 * fields["minute"] + fields["sec"]
     _refuse(cells[(seconds > 86400) | (fields["minute"] > 59) | (fields["sec"] > 59)])
     times = days + (10**6 * seconds + fields["fraction"] // 1000).astype("m8[us]")
@@ -156,7 +156,7 @@ def _with_clock(days: np.ndarray, fields: Fields, cells: np.ndarray) -> pd.Datet
     return pd.DatetimeIndex(times - offsets.astype("m8[m]"), tz="UTC").tz_convert(zone)
 
 
-def _refuse(wrong: np.ndarray, reading: str = "") -> None:
+def _refuse(wrong: Cells, reading: str = "") -> None:
     """Refuse the first of these cells, if there is one."""
     if len(wrong):
         raise ValueError(

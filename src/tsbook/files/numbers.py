@@ -1,19 +1,15 @@
-"""Numbers from text, with either decimal mark.
-
-A million cells have a handful of shapes ("12.5" and "30.1" are both "00.0"), so here and in
-`dates` a pattern is matched once a shape, not once a cell.
-"""
+"""Numbers from text, with either decimal mark."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
+
+from .cells import Cells
 
 Replacements = Mapping[Any, float | None]
 
-ZEROS = bytes.maketrans(b"123456789", b"000000000")
 MISSING = re.compile(r"[-–—.…*:?]*|#?n[/.]?a\.?|nan|null|none|nd|missing|#nv|<na>", re.I)
 SPACERS = " '’\u00a0\u2009\u202f"
 UNITS = "$€£¥%"
@@ -31,56 +27,51 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
-def shape_of(text: str) -> str:
-    """The text with every digit turned to 0."""
-    return text.encode().translate(ZEROS).decode()
-
-
-def by_shape(cells: np.ndarray) -> dict[str, np.ndarray]:
-    """The positions of the cells of each shape, in order of first appearance."""
-    shapes = shape_of("\x1f".join(cells.tolist())).split("\x1f")
-    if len(shapes) != len(cells):
-        raise ValueError("The file holds control characters. Save it again as CSV UTF-8.")
-    codes, distinct = pd.factorize(np.array(shapes, object))
-    groups = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
-    return dict(zip(distinct, groups, strict=True))
-
-
 def marks_that_fit(cell: str) -> set[str]:
     """The decimal marks under which a cell is a number: both for 12 and 1.234, none for text."""
     return {mark for mark, pattern in NUMBER.items() if pattern.fullmatch(cell.strip())}
 
 
 def read_numbers(
-    cells: np.ndarray, decimal: str | None, elsewhere: set[str], replace: Replacements
+    cells: Cells, decimal: str | None, elsewhere: Callable[[], set[str]], replace: Replacements
 ) -> np.ndarray:
-    """Floats, NaN where missing. `elsewhere` holds the decimal marks that the file shows."""
-    stripped = np.array([cell.strip() for cell in cells], object) if replace else cells
-    found = {old: stripped == str(old) for old in replace}
-    shapes = by_shape(np.where(sum(found.values()), "", cells))
-    groups = [rows for shape, rows in shapes.items() if not MISSING.fullmatch(shape.strip())]
-    # Cells of one shape differ only in a leading zero (0,125 is no thousand), which sorts first.
-    examples = [cell for rows in groups for cell in (cells[rows].min(), cells[rows].max())]
-    thousands = ",.".replace(_decimal_mark(examples, decimal, elsewhere), "")
-    units = {"".join(set(cell) & set(UNITS)): cell for cell in examples}
-    if len(units.keys() - {""}) > 1 or units.keys() == {"", "%"}:
-        raise ValueError(f"The column mixes units, as in {list(units.values())}. Use one of them.")
-
+    """Floats, NaN where missing. `elsewhere` gives the decimal marks that the file shows."""
+    found = {old: cells.equal(str(old)) for old in replace}
+    missing = cells.where(lambda shape: MISSING.fullmatch(shape.strip()))
+    written = ~missing & (sum(found.values()) == 0)
     values = np.full(len(cells), np.nan)
-    for rows in groups:
-        dropped = SPACERS + UNITS + ("" if "e" in cells[rows[0]].lower() else thousands)
-        text = ";".join(cells[rows].tolist()).translate(str.maketrans(",−", ".-", dropped))
-        values[rows] = np.array(text.split(";"), float)
+    values[written] = _floats(cells[written], decimal, elsewhere)
     for old in replace:
         if not isinstance(old, str) or re.fullmatch(r"-?\d+(\.\d+)?", old):
             found[old] |= values == float(old)
-    _refuse_codes(values[(sum(found.values()) == 0) & ~np.isnan(values)])
+    _refuse_codes(values[written & (sum(found.values()) == 0)])
     for old, new in replace.items():
         values[found[old]] = new
     return values
 
 
-def _decimal_mark(examples: list[str], decimal: str | None, elsewhere: set[str]) -> str:
+def _floats(cells: Cells, decimal: str | None, elsewhere: Callable[[], set[str]]) -> np.ndarray:
+    groups = list(cells.by_shape())
+    # Cells of one shape differ only in a leading zero (0,125 is no thousand), which sorts first.
+    examples = [
+        cells[rows[i]] for _, rows, texts in groups for i in (texts.argmin(), texts.argmax())
+    ]
+    thousands = ",.".replace(_decimal_mark(examples, decimal, elsewhere), "")
+    units = {"".join(set(cell) & set(UNITS)): cell for cell in examples}
+    if len(units.keys() - {""}) > 1 or units.keys() == {"", "%"}:
+        raise ValueError(f"The column mixes units, as in {list(units.values())}. Use one of them.")
+
+    values = np.empty(len(cells))
+    for shape, rows, texts in groups:
+        dropped = SPACERS + UNITS + ("" if "e" in shape.lower() else thousands)
+        text = texts.tobytes().decode().translate(str.maketrans(",−", ".-", dropped))
+        values[rows] = np.array(text.split(), float)
+    return values
+
+
+def _decimal_mark(
+    examples: list[str], decimal: str | None, elsewhere: Callable[[], set[str]]
+) -> str:
     marks = {decimal} if decimal else set(NUMBER)
     for cell in examples:
         if not (fitting := marks_that_fit(cell)):
@@ -98,8 +89,8 @@ def _decimal_mark(examples: list[str], decimal: str | None, elsewhere: set[str])
     unclear = [cell for cell in examples if re.search("[.,]", cell) and "e" not in cell.lower()]
     if len(marks) == 1 or not unclear:
         return max(marks)
-    if len(elsewhere) == 1:
-        return max(elsewhere)
+    if len(marks := elsewhere()) == 1:
+        return max(marks)
     raise ValueError(
         f"The mark in {unclear[0]!r} could be a decimal mark or separate thousands. Say which "
         'is the decimal mark with decimal="." or decimal=",".'

@@ -11,8 +11,9 @@ import pandas as pd
 
 from ..checks import as_choice, as_numbers, as_series
 from ..timeline import Calendar
+from .cells import BETWEEN, Cells, shape_of
 from .dates import MONTHS, date_parts, read_dates
-from .numbers import MISSING, Replacements, by_shape, marks_that_fit, read_numbers, shape_of
+from .numbers import MISSING, Replacements, marks_that_fit, read_numbers
 from .sheets import Sheet, read_sheets
 from .table import Column, Table, plain
 
@@ -77,11 +78,13 @@ def read_series(
     parts = table.date_columns(date, chosen)
     in_date = list(parts.values())
     chosen = chosen or [table.value_column(in_date)]
-    times, cells = table.date_cells(parts), np.column_stack([table.cells(j) for j in chosen])
-    dated = _dated_rows(table, times, cells, chosen[0])
-    times, cells = times[dated], cells[dated].ravel()
+    times, columns = table.date_cells(parts), [Cells.of(table.joined(j)) for j in chosen]
+    dated = _dated_rows(table, times, columns, chosen[0])
+    times, cells = times[dated], columns[0][dated]
     if across:
-        times = np.add.outer(times, [f" {table.names[j].rstrip('.')}" for j in across]).ravel()
+        rows, periods = np.flatnonzero(dated), [table.names[j].rstrip(".") for j in across]
+        cells = Cells.of(BETWEEN.join(period[row] for row in rows for period in columns))
+        times = Cells.of(BETWEEN.join(f"{year} {name}" for year in times for name in periods))
     index = read_dates(times, dayfirst, century)
     if not index.is_unique:
         raise ValueError(
@@ -89,7 +92,7 @@ def read_series(
             "or list every column of a split date in date=; or, if the clocks went back, export "
             "the times in UTC."
         )
-    values = read_numbers(cells, decimal, table.decimal_marks(in_date), replace)
+    values = read_numbers(cells, decimal, lambda: table.decimal_marks(in_date), replace)
     name = column if isinstance(column, str) else "" if across else table.names[chosen[0]]
     return _on_grid(pd.Series(values, index, name=name or Path(path).stem), calendar)
 
@@ -116,16 +119,15 @@ def _choose_table(sheets: dict[str, Sheet], name: str | None, column: Column | N
     return tables.popitem()[1]
 
 
-def _dated_rows(table: Table, times: np.ndarray, cells: np.ndarray, position: int) -> np.ndarray:
+def _dated_rows(table: Table, times: Cells, columns: list[Cells], position: int) -> np.ndarray:
     """Which rows have a date. Any other row must be a note, part of the header, or a total."""
-    dated = np.zeros(len(times), bool)
-    for shape, rows in by_shape(times).items():
-        dated[rows] = bool(date_parts(shape))
+    dated = times.where(date_parts)
     first, last = dated.argmax(), len(dated) - dated[::-1].argmax()
     headings = {plain(row[position]) for row in table.labels}
-    labels = table.cells(0) if "" in times[~dated] else times  # a total may be named on the left
+    # A total may be named on the left.
+    labels = table.joined(0).split(BETWEEN) if b"" in times.shapes else times
     for row in np.flatnonzero(~dated):
-        time, value = times[row].strip(), cells[row, 0].strip()
+        time, value = times[row].strip(), columns[0][row].strip()
         text = time or labels[row]
         heading = row < first and re.fullmatch(r"\D+", time) and plain(time) not in MONTHS
         if heading or time.startswith("# ") or SUMMARY.search(text):
@@ -134,7 +136,7 @@ def _dated_rows(table: Table, times: np.ndarray, cells: np.ndarray, position: in
         data = [piece for piece in pieces if date_parts(piece) or marks_that_fit(piece)]
         if len(data) > 1 and any(map(date_parts, data)):
             raise ValueError(f"The row {text[:60]!r} has another separator. Use one throughout.")
-        if any(map(marks_that_fit, cells[row])):
+        if any(marks_that_fit(cells[row]) for cells in columns):
             cure = "Write it like 2024-01-31, delete the row, or name another column with date=."
             if re.fullmatch(r"\d{5}([.,]\d+)?", time):
                 cure = "If that is a spreadsheet's day number, format the column as dates."

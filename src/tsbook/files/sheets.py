@@ -1,22 +1,26 @@
 """The cells of a text file or a workbook, as text. Nothing here interprets them."""
 
 import glob
+import io
 import re
 import tempfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from .cells import BETWEEN
+
 try:
     import duckdb
     from bs4 import UnicodeDammit
-    from python_calamine import CalamineError, CalamineWorkbook, CellError
+    from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 except ImportError as error:
     raise ImportError(
         f'read_series needs {error.name}. In your checkout of the book, run: pip install ".[files]"'
@@ -31,16 +35,18 @@ SNIFF = """SELECT Delimiter FROM sniff_csv(?, all_varchar = true, quote = '', co
 # Hidden from the sniffer: quoted text, marks between words, and commas, which are its default.
 MISLEADING = re.compile(r'"[^"\n]*"?|(?<=[a-z])[;|](?= ?[a-z])|,', re.I)
 # With the columns given, no line is skipped. Only the padding of a short line is NULL.
-READ = """CREATE TEMP TABLE cells AS FROM read_csv(?, delim = ?, columns = ?, auto_detect = false,
-    header = false, quote = '"', escape = '"', null_padding = true, nullstr = chr(30),
-    parallel = false, hive_partitioning = false)"""
-# An unclosed quote takes in the rows after it, up to the next quote or the end of the file.
-QUOTES = "SELECT last(#1), bool_or(regexp_matches(concat_ws(chr(13), *COLUMNS(*)), ?)) FROM cells"
+READ = """SELECT list(list_count([*COLUMNS(*)])), string_agg(coalesce(COLUMNS(*), ''), chr(13))
+    FROM read_csv(?, delim = ?, columns = ?, auto_detect = false, header = false, quote = '"',
+    escape = '"', null_padding = true, nullstr = chr(30), parallel = false,
+    hive_partitioning = false)"""
+
+
+Row = Sequence[str]
 
 
 class Sheet(NamedTuple):
-    top: list[list[str]]  # the first rows
-    column: Callable[[int], np.ndarray]  # any whole column
+    top: list[Row]  # the first rows
+    column: Callable[[int], str]  # any whole column, joined
     lengths: np.ndarray  # how many cells each row has
     separator: str = ""
 
@@ -53,8 +59,7 @@ def read_sheets(path: Path) -> dict[str, Sheet]:
     try:
         if path.suffix.lower() in {".xlsx", ".xlsm", ".xls", ".ods"}:
             return _workbook(path)
-        with tempfile.TemporaryDirectory() as folder:
-            return {path.name: _text_file(path, Path(folder, "copy.csv"))}
+        return {path.name: _text_file(path)}
     except (duckdb.Error, CalamineError, zipfile.BadZipFile) as error:
         raise ValueError(
             f"{path.name} cannot be read as a table. Look for an unclosed quote, a row with too "
@@ -76,35 +81,38 @@ def _database() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={**offline, "threads": 1, "temp_directory": ""})
 
 
-def _text_file(path: Path, copy: Path) -> Sheet:
+def _query(sql: str, text: str, *settings: Any) -> list[Any]:
     """DuckDB sees only a copy, so the user's path is never taken for a pattern or an address."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy.csv")
+        copy.write_text(text, "utf-8", newline="")
+        answer = _database().cursor().execute(sql, [glob.escape(str(copy)), *settings])
+        return [column[0] for column in answer.fetchnumpy().values()]
+
+
+def _text_file(path: Path) -> Sheet:
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
     if decoded.unicode_markup and decoded.contains_replacement_characters:
         raise ValueError(f"{path.name} is not text that can be read. Save it as CSV UTF-8.")
-    text = (decoded.unicode_markup or "").replace("\r\n", "\n").replace("\r", "\n")
-    run, name = _database().cursor().execute, glob.escape(str(copy))
+    text = io.IncrementalNewlineDecoder(None, True).decode(decoded.unicode_markup or "", True)
 
     # Titles and footnotes would mislead the sniffer, so it is shown a few rows from the middle.
     # A wrong guess is refused later, since it leaves rows whose date and value are not apart.
     lines = text[:1_000_000].split("\n", TOP_ROWS)[:TOP_ROWS]
     rows = list(filter(re.compile(r"[^#]*\d\d").match, lines))
     middle = rows[len(rows) // 2 :][: 1 + min(len(rows) // 8, 4)]
-    copy.write_text(MISLEADING.sub("0", "\n".join(middle)) or "0", "utf-8")
-    [(separator,)] = run(SNIFF, [name]).fetchall()
+    [separator] = _query(SNIFF, MISLEADING.sub("0", "\n".join(middle)) or "0")
     width = 1 + max(line.count(separator) for line in lines + text[-2000:].split("\n"))
     _check_limit(width, MAX_COLUMNS, "columns")
-    copy.write_text(f"{text}\nend\n", "utf-8", newline="")
-    run(READ, [name, separator, {f"c{j}": "VARCHAR" for j in range(width)}])
-    if '"' in text and run(QUOTES, [rf"\n[^\r]*\d[{separator}]\S"]).fetchone() != ("end", False):
+    types = {f"c{j}": "VARCHAR" for j in range(width)}
+    lengths, *columns = _query(READ, f"{text}\nend\n", separator, types)
+
+    # An unclosed quote takes in the rows after it, up to the next quote or the end of the file.
+    taken_in = re.compile(rf"\n[^\n\r]*\d[{separator}]\S", re.A).search
+    if str(columns[0]).rsplit(BETWEEN, 1)[-1] != "end" or any(map(taken_in, columns)):
         raise ValueError(f'{path.name} has an unclosed quote ("). Close it or delete it.')
-
-    def select(expression: str) -> np.ndarray:
-        return np.asarray(run(f"SELECT {expression} AS x FROM cells").fetchnumpy()["x"])
-
-    first = run(f"FROM cells LIMIT {TOP_ROWS}").fetchall()
-    top = [[(cell or "").strip() for cell in row] for row in first]
-    lengths = select("list_count([*COLUMNS(*)])")
-    return Sheet(top, lambda j: select(f"coalesce(#{j + 1}, '')"), lengths, separator)
+    top = [map(str.strip, column.split(BETWEEN, TOP_ROWS)[:TOP_ROWS]) for column in columns]
+    return Sheet(list(zip(*top, strict=True)), columns.__getitem__, lengths, separator)
 
 
 def _workbook(path: Path) -> dict[str, Sheet]:
@@ -113,14 +121,22 @@ def _workbook(path: Path) -> dict[str, Sheet]:
             _check_limit(sum(part.file_size for part in archive.infolist()), MAX_BYTES, "bytes")
     with CalamineWorkbook.from_path(path) as book:
         tabs = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
-        _check_limit(sum(tab.height * tab.width for tab in tabs), MAX_WORKBOOK_CELLS, "cells")
-        return {tab.name: _worksheet(tab.to_python(preserve_errors=True)) for tab in tabs}
+        size = sum((tab.total_height + 1) * tab.width for tab in tabs)
+        _check_limit(size, MAX_WORKBOOK_CELLS, "cells")
+        return {tab.name: _worksheet(tab) for tab in tabs}
 
 
-def _worksheet(rows: list[list[Any]]) -> Sheet:
-    top = [[_as_text(cell).strip() for cell in row] for row in rows[:TOP_ROWS]]
-    lengths = np.zeros(len(rows), int)  # no separator, so no row can overflow
-    return Sheet(top, lambda j: np.array([_as_text(row[j]) for row in rows], object), lengths)
+def _worksheet(tab: CalamineSheet) -> Sheet:
+    # One flat list: a million small lists would keep the garbage collector busy.
+    cells, width = list(chain.from_iterable(tab.iter_rows(preserve_errors=True))), tab.width or 1
+    del cells[: -tab.height * width]  # the empty rows above the first cell
+    first = [_as_text(cell).strip() for cell in cells[: TOP_ROWS * width]]
+    top: list[Row] = [first[start : start + width] for start in range(0, len(first), width)]
+    lengths = np.zeros(len(cells) // width, int)  # no separator, so no row can overflow
+    return Sheet(top, lambda j: BETWEEN.join(map(_as_text, cells[j::width])), lengths)
+
+
+_recurring = lru_cache(86_400)(str)  # a long series repeats its days and its times of day
 
 
 def _as_text(cell: Any) -> str:
@@ -128,6 +144,8 @@ def _as_text(cell: Any) -> str:
         # An exponent says that the point is a decimal point, whatever the text cells use.
         text = repr(cell).removesuffix(".0")
         return f"{text}e0" if "." in text and "e" not in text else text
-    if isinstance(cell, datetime) and cell.microsecond in (1000, 999_000):
-        return str(pd.Timestamp(cell).round("s"))  # times filled down by a formula drift
-    return cell.value if isinstance(cell, CellError) else str(cell)
+    if isinstance(cell, datetime):
+        if cell.microsecond in (1000, 999_000):  # times filled down by a formula drift
+            cell = pd.Timestamp(cell).round("s")
+        return f"{_recurring(cell.date())} {_recurring(cell.time())}"
+    return cell.value if isinstance(cell, CellError) else str(cell).replace(BETWEEN, "\n")

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from operator import add, itemgetter
 
 import numpy as np
-import pandas as pd
 
+from .cells import BETWEEN, Cells, shape_of
 from .dates import MONTHS, date_parts
-from .numbers import marks_that_fit, shape_of
-from .sheets import TOP_ROWS, Sheet
+from .numbers import marks_that_fit
+from .sheets import TOP_ROWS, Row, Sheet
 
 Column = str | int
 
@@ -43,11 +44,11 @@ def _date_score(shape: str) -> int:
     return 0 if not date_parts(shape) else 1 if re.fullmatch(r"0+\.0+", shape) else 2
 
 
-def _extent(row: list[str]) -> int:
+def _extent(row: Sequence[object]) -> int:
     return max((j + 1 for j, cell in enumerate(row) if cell), default=0)
 
 
-def _likeness_to_header(row: list[str]) -> tuple[int, bool]:
+def _likeness_to_header(row: Row) -> tuple[int, bool]:
     words = [
         cell for cell in row if cell and not (marks_that_fit(cell) or date_parts(shape_of(cell)))
     ]
@@ -60,9 +61,8 @@ class Table:
     def __init__(self, sheet: Sheet) -> None:
         numbers = [i for i, row in enumerate(sheet.top) if any(row)]
         rows = [sheet.top[i] for i in numbers]
-        shapes = [[shape_of(cell) for cell in row] for row in rows]
-        score = {shape: _date_score(shape) for shape in set().union(*shapes)}
-        scores = np.array([[score[shape] for shape in row] for row in shapes])
+        cells = Cells.of(BETWEEN.join(map(BETWEEN.join, rows)))
+        scores = cells.judged(_date_score).reshape(len(rows) or 1, -1)
         if not scores.any() or not any(_extent(row) > 1 for row in rows):
             raise ValueError(
                 f"There is no table of dates and values in the first {TOP_ROWS} rows. It needs one "
@@ -77,7 +77,7 @@ class Table:
         dated[:start] = False
         self.sheet, self.sample = sheet, [rows[i] for i in np.flatnonzero(dated)]
         self.date_scores = np.median(scores[dated], axis=0)
-        width = max(map(_extent, self.sample))
+        width = _extent(list(map(any, zip(*self.sample, strict=True))))
 
         # The header is the row above them with the most words.
         above = [i for i in reversed(numbers[:start]) if _extent(sheet.top[i]) > 1]
@@ -88,9 +88,12 @@ class Table:
         self.labels = [self.names] + [sheet.top[i] for i in above if _extent(sheet.top[i]) >= width]
         self.columns = range(min(_extent(self.names) or width, width))
 
-    def cells(self, j: int) -> np.ndarray:
+    def joined(self, j: int) -> str:
         """One column below the header."""
-        return self.sheet.column(j)[self.header + 1 :]
+        text = self.sheet.column(j).split(BETWEEN, self.header + 1)[-1]
+        if "\x1f" in text:
+            raise ValueError("The file holds control characters. Save it again as CSV UTF-8.")
+        return text
 
     def overflows(self, rows: np.ndarray) -> np.ndarray:
         """Which of these rows run past the header, as when a comma in a cell has no quotes."""
@@ -98,7 +101,7 @@ class Table:
         allowed = self.sheet.lengths[self.header] if self.header >= 0 else 0
         too_long = lengths > max(allowed, lengths.min())
         for j in range(_extent(self.names) or len(self.columns), lengths.max()):
-            too_long |= np.array([bool(cell.strip()) for cell in self.cells(j)[rows]])
+            too_long |= Cells.of(self.joined(j)).where(str.strip)[rows]
         return too_long
 
     def find(self, column: Column, argument: str) -> int:
@@ -170,7 +173,7 @@ class Table:
                     f"date= one of {self._listed(found or free)}, or a list: [year, month, day]."
                 )
             parts = {"date": found[0]}
-        if len({tuple(row[j] for j in parts.values()) for row in self.sample}) < len(self.sample):
+        if len(set(map(itemgetter(*parts.values()), self.sample))) < len(self.sample):
             # The days repeat, so look for the time of day.
             if len(clocks := self._first_of_pair(self._holding(r"\d\d?:\d\d.*", free))) == 1:
                 parts["hour"] = clocks[0]
@@ -178,20 +181,21 @@ class Table:
                 parts |= {part: named[part] for part in ("hour", "minute") if part in named}
         return parts
 
-    def date_cells(self, parts: dict[str, int]) -> np.ndarray:
+    def date_cells(self, parts: dict[str, int]) -> Cells:
         """The dates as one column of text, such as "2024-3-1 7:00" from four columns."""
         (_, first), *others = parts.items()
-        times = self.cells(first)
+        times = self.joined(first)
         if self._holding(r"\d+\.0", [first]):  # whole numbers that were saved as floats
-            times = np.array([time.removesuffix(".0") for time in times], object)
+            times = BETWEEN.join(time.removesuffix(".0") for time in times.split(BETWEEN))
         for part, j in others:
-            codes, distinct = pd.factorize(self.cells(j))
-            texts = [cell.strip().lstrip("QqWw").removesuffix(".0") for cell in distinct]
-            if part == "hour" and "minute" not in parts:
-                texts = [f"{text}:00" if text.isdigit() else text for text in texts]
-            added = [text and SPLIT[part][1].format(text) for text in texts]
-            times = times + np.array(added, object)[codes]
-        return times
+            cells, added = self.joined(j).split(BETWEEN), {}
+            for cell in set(cells):
+                text = cell.strip().lstrip("QqWw").removesuffix(".0")
+                if part == "hour" and "minute" not in parts and text.isdigit():
+                    text += ":00"
+                added[cell] = text and SPLIT[part][1].format(text)
+            times = BETWEEN.join(map(add, times.split(BETWEEN), map(added.get, cells)))
+        return Cells.of(times)
 
     def decimal_marks(self, dates: list[int]) -> set[str]:
         """The decimal marks that the first rows leave no doubt about."""
