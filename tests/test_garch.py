@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from reference_values import cases
-from scipy import signal, stats
+from scipy import optimize, signal, stats
 from statsmodels.tools.numdiff import approx_fprime
 
 from tsbook import correlogram, fit_garch, ljung_box, load, simulate
 from tsbook.garch.likelihood import Likelihood
+from tsbook.garch.newton import Point, climb
+from tsbook.garch.process import Process
 
 DEM = load("dem_gbp_returns")
 PRICES = sp500.load()["Adj Close"]
@@ -67,7 +69,14 @@ def test_any_units_give_the_same_model(power, shift):
 
 
 @pytest.mark.parametrize(
-    "options", [{"p": 5, "q": 0}, {"p": 2}, {"dist": "t"}, {"o": 1, "dist": "t", "lags": 2}]
+    "options",
+    [
+        {"p": 5, "q": 0},
+        {"p": 2},
+        {"p": 2, "o": 2, "q": 2},
+        {"dist": "t"},
+        {"o": 1, "dist": "t", "lags": 2},
+    ],
 )
 def test_other_models_agree_with_arch_on_well_scaled_returns(options):
     fit = fit_garch(SP500, **options)
@@ -141,6 +150,16 @@ def test_regression_forecasts_match_regressors_by_name_and_time(regression):
         fit.forecast(11, x)
 
 
+def test_shocks_of_one_size_leave_the_likelihood_flat():
+    assert "too flat for standard errors" in repr(fit_garch(np.tile([-1, 1], 200)))
+
+
+def test_a_long_run_of_zeros_does_not_stop_the_climb():
+    returns = np.insert(simulate.arma(1000, rng=0).to_numpy(), 500, np.zeros(300))
+    peer = arch_model(returns).fit(disp="off", backcast=returns.var())
+    assert fit_garch(returns).llf > peer.loglikelihood - 0.01
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_white_noise_fits_at_least_as_well_as_constant_variance(seed):
     noise = simulate.arma(300, rng=seed)
@@ -212,16 +231,46 @@ def test_a_fit_recovers_a_gjr_model_with_t_shocks_that_arch_simulated():
 
 
 @given(st.integers(1, 3), st.integers(0, 3), st.integers(0, 3), st.booleans())
-def test_the_scores_are_the_derivatives_of_arch_s_likelihood(p, o, q, heavy):
+def test_the_derivatives_are_those_of_arch_s_likelihood(p, o, q, heavy):
     generator = np.random.default_rng([p, o, q])
-    y, x = generator.normal(size=60), generator.normal(size=(60, 2))
-    model = Likelihood(y, x, GARCH(p, o, q), StudentsT() if heavy else Normal())
-    params = np.r_[0.3, -0.2, 0.4, generator.uniform(0.02, 0.1, p + o + q), [6] * heavy]
+    y, x = generator.normal(size=60), generator.normal(size=(2, 60))
+    model = Likelihood(y, x, Process(p, o, q), heavy)
+    params = np.r_[0.3, -0.2, 0.4, generator.uniform(0.02, 0.1, p + o + q), [1 / 6] * heavy]
 
     def terms(at):
-        e = model.resid(at)
-        return model.shocks.loglikelihood(model.parts(at)[2], e, model.variances(at, e), True)
+        mean, theta, shape = model.parts(at)
+        e, bounds = y - mean @ x, np.tile([1e-9, 1e9], (60, 1))
+        h = GARCH(p, o, q).compute_variance(theta, e, np.empty(60), np.mean(e**2), bounds)
+        return (StudentsT() if heavy else Normal()).loglikelihood(1 / shape, e, h, True)
 
-    numerical = approx_fprime(params, terms, centered=True)
+    point, numerical = model.at(params), approx_fprime(params, terms, centered=True)
+    assert point.value == approx(terms(params).sum())
     np.testing.assert_allclose(model.scores(params).T, numerical, atol=1e-6)
-    np.testing.assert_allclose(model.with_gradient(params)[1], numerical.sum(axis=0), atol=1e-5)
+    np.testing.assert_allclose(point.gradient, numerical.sum(axis=0), atol=1e-5)
+    curvature = approx_fprime(params, lambda at: model.at(at).gradient, centered=True)
+    np.testing.assert_allclose(point.hessian, curvature, atol=1e-5)
+
+
+@given(st.integers(0, 999), st.integers(2, 8))
+def test_newton_finds_the_summit_of_a_parabola_within_limits(seed, size):
+    generator = np.random.default_rng(seed)
+    a, b = generator.normal(size=(20, size)), generator.normal(size=20)
+
+    def parabola(at):
+        return Point(at, -np.sum((b - a @ at) ** 2) / 2, a.T @ (b - a @ at), -a.T @ a)
+
+    rows, limits = np.vstack([np.eye(size), -np.eye(size)]), np.repeat([0, -0.2], size)
+    summit = climb(parabola, np.full(size, 0.1), rows, limits, known=[])
+    assert summit.params == approx(optimize.lsq_linear(a, b, (0, 0.2), "bvls").x, abs=1e-6)
+
+
+@given(st.integers(0, len(SP500) - 301), st.sampled_from([0, 15]), st.integers(0, 1))
+def test_short_windows_get_an_allowed_model_that_arch_cannot_improve(first, outlier, o):
+    returns = SP500.to_numpy()[first + 1 : first + 301].copy()
+    returns[100] += outlier
+    fit = fit_garch(returns, o=o)
+    assert fit.params[["omega", "alpha[1]", "beta[1]"]].min() >= 0 and fit.persistence < 1 + 1e-9
+    model = arch_model(returns, o=o, rescale=False)
+    nearby = 0.999 * fit.params + 1e-5
+    peer = model.fit(disp="off", backcast=float((fit.resid**2).mean()), starting_values=nearby)
+    assert fit.llf > peer.loglikelihood - 0.01

@@ -1,4 +1,4 @@
-"""GARCH models: arch's processes, fitted on a standard scale and reported in the user's units."""
+"""GARCH models, fitted on a standard scale and reported in the user's units."""
 
 from .fitted import GarchFit
 from .fitting import fit_garch

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import signal
+from scipy import signal, special
 
 from .. import timeline
 from ..checks import Data, as_count, as_number, as_numbers, as_series
@@ -13,8 +13,10 @@ from ..exog import beside, future_regressors
 from ..results import Result
 from ..timeline import Calendar, label
 from .likelihood import ON_LIMIT, Likelihood, design
+from .newton import Point
 
 MAX_STEPS = 100_000
+FORECASTS = pd.Index(["mean", "variance", "volatility", "se"])
 LABELLED = pd.Series, pd.DataFrame
 
 
@@ -30,10 +32,9 @@ class GarchFit(Result):
     llf: float
     resid: pd.Series
     volatility: pd.Series
-    _model: Likelihood  # of the returns divided by `_scale`
-    _best: np.ndarray  # where it is highest
-    _to_units: np.ndarray  # the derivative of `params` with respect to `_best`
-    _scale: float
+    _model: Likelihood  # of the returns on a standard scale
+    _best: Point  # where it is highest
+    _to_units: np.ndarray  # the derivative of `params` with respect to those of `_best`
 
     @property
     def std_resid(self) -> pd.Series:
@@ -58,8 +59,8 @@ class GarchFit(Result):
     @property
     def persistence(self) -> float:
         """The sum of the alphas, the betas and half the gammas."""
-        weights = self._model.process.constraints()[0][-1]
-        return float(-weights @ self._model.parts(self._best)[1])
+        theta = self._model.parts(self.params.to_numpy())[1]
+        return float(theta[1:] @ self._model.process.shares)
 
     @property
     def half_life(self) -> float:
@@ -98,15 +99,18 @@ class GarchFit(Result):
         """
         index = timeline.future(self.returns.index, as_count(steps, "steps", maximum=MAX_STEPS))
         x = future_regressors(exog, index, [*self.exog]).to_numpy()
-        coefficients = self._model.parts(self.params.to_numpy())[0]
-        constant, phi, slopes = np.split(coefficients, [1, 1 + self.lags])
-        past = signal.lfiltic([1], [1, *-phi], self.returns.to_numpy()[::-1][: self.lags])
-        mean = signal.lfilter([1], [1, *-phi], constant + x @ slopes, zi=past)[0]
-        variance = self._model.forecast(self._best, steps) * self._scale**2
-        psi = signal.lfilter([1], [1, *-phi], signal.unit_impulse(steps))
-        se = np.sqrt(signal.convolve(psi**2, variance)[:steps])
-        columns = {"mean": mean, "variance": variance, "volatility": variance**0.5, "se": se}
-        return pd.DataFrame(columns, index)
+        coefficients, theta, _ = self._model.parts(self.params.to_numpy())
+        e, h = self.resid.to_numpy(), self.volatility.to_numpy()[-len(theta) :] ** 2
+        variance = error_variance = self._model.process.forecast(theta, e, h, steps)
+        mean = coefficients[0] + x @ coefficients[1 + self.lags :]
+        if self.lags:
+            ar = [1, *-coefficients[1 : 1 + self.lags]]
+            past = signal.lfiltic([1], ar, self.returns.to_numpy()[::-1][: self.lags])
+            mean = signal.lfilter([1], ar, mean, zi=past)[0]
+            psi = signal.lfilter([1], ar, signal.unit_impulse(steps))
+            error_variance = signal.convolve(psi**2, variance)[:steps]
+        table = np.array([mean, variance, np.sqrt(variance), np.sqrt(error_variance)])
+        return pd.DataFrame(table.T, index, FORECASTS.view())
 
     def one_step(self, returns: Data, exog: Data | None = None) -> pd.DataFrame:
         """Each return's `mean`, `variance` and `volatility` given its past, without refitting.
@@ -121,9 +125,10 @@ class GarchFit(Result):
                 exog = beside(exog, returns if isinstance(returns, LABELLED) else given.to_series())
             x = np.vstack([x, future_regressors(exog, new, [*self.exog])])
         y = whole.to_numpy()
-        mean = design(y, x, self.lags) @ self._model.parts(self.params.to_numpy())[0]
-        standard_resid = (y[self.lags :] - mean) / self._scale
-        variance = self._model.variances(self._best, standard_resid) * self._scale**2
+        coefficients, theta, _ = self._model.parts(self.params.to_numpy())
+        mean = design(y, x, self.lags) @ coefficients
+        start = np.mean(self.resid.to_numpy() ** 2)
+        variance, _ = self._model.process.variances(theta, y[self.lags :] - mean, start)
         columns = {"mean": mean, "variance": variance, "volatility": variance**0.5}
         table = pd.DataFrame(columns, whole.index[self.lags :])
         return table[table.index.isin(given)]
@@ -137,7 +142,7 @@ class GarchFit(Result):
             raise ValueError("Index these returns like the fitted ones, or pass .to_numpy().")
         new, end = new.dropna(), old.index[-1]
         seen, later = new[new.index <= end], new[new.index > end]
-        if not np.allclose(seen, old.reindex(seen.index), rtol=0, atol=1e-9 * self._scale):
+        if not np.allclose(seen, old.reindex(seen.index), rtol=0, atol=1e-9 * self.resid.std()):
             raise ValueError(
                 f"Up to {label(end)} these returns differ from the fitted ones. Pass the returns "
                 "that follow, in the same units."
@@ -158,7 +163,8 @@ class GarchFit(Result):
         with returns < -value_at_risk.
         """
         chance = 1 - as_number(level, "level (0.99 for the worst 1% of days)", 0.5, 1)
-        z = self._model.shocks.ppf(chance, self._model.parts(self.params.to_numpy())[2])
+        nu = self.params.iloc[-1] if self._model.heavy else np.inf
+        z = special.stdtrit(nu, chance) * np.sqrt(1 - 2 / nu)
         ahead = self.forecast(1, exog) if returns is None else self.one_step(returns, exog)
         return -(ahead["mean"] + z * ahead["volatility"]).rename("value_at_risk")
 
@@ -168,7 +174,7 @@ class GarchFit(Result):
         name = "GJR-GARCH" if process.o else "GARCH" if process.q else "ARCH"
         title = f"{name}({process.p if name == 'ARCH' else ','.join(map(str, orders))}) with "
         title += f"an AR({self.lags}) mean and " * (self.lags > 0)
-        title += "Student's t shocks" if "nu" in self.params else "Gaussian shocks"
+        title += "Student's t shocks" if self._model.heavy else "Gaussian shocks"
         notes = [
             f"{timeline.describe(self.returns)}.",
             f"Log-likelihood {self.llf:.2f}, AIC {self.aic:.2f}, BIC {self.bic:.2f}.",

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from arch.univariate import GARCH, Normal, StudentsT
 from scipy import linalg
 
 from ..checks import Data, as_choice, as_count, as_series
@@ -10,6 +9,7 @@ from ..exog import beside, regressors
 from ..timeline import Calendar
 from .fitted import GarchFit
 from .likelihood import Likelihood, design
+from .process import Process
 
 MAX_ORDER = 50
 
@@ -48,10 +48,10 @@ def fit_garch(
     x = pd.DataFrame(index=series.index)
     if exog is not None:
         x = regressors(beside(exog, returns), series.index)
-    process, shocks = GARCH(p, o, q), StudentsT() if dist == "t" else Normal()
+    process, heavy = Process(p, o, q), dist == "t"
     names = ["intercept" if lags or x.shape[1] else "mu"]
-    names += [*(f"ar.L{lag + 1}" for lag in range(lags)), *x.columns]
-    names += process.parameter_names() + shocks.parameter_names()
+    names += [*(f"ar.L{lag + 1}" for lag in range(lags)), *x.columns, *process.names]
+    names += ["nu"] * heavy
     if len(set(names)) < len(names):
         raise ValueError(f"Two parameters share a name in {names}. Rename the columns of exog.")
     y = series.to_numpy()
@@ -70,28 +70,28 @@ def fit_garch(
     scale = float(errors.std())
     if scale < 1e-10 * y.std():
         raise ValueError("The mean fits the returns exactly, and leaves no variance. Check exog.")
-    model = Likelihood(errors / scale, basis, process, shocks)
-    best, llf = model.maximum()
+    model = Likelihood(errors / scale, basis.T, process, heavy)
+    best, k = model.maximum(), len(to_slopes)
 
-    to_units = linalg.block_diag(
-        scale * to_slopes, scale**2, np.eye(len(names) - len(to_slopes) - 1)
-    )
-    params = to_units @ best
-    params[: len(to_slopes)] += to_slopes @ least_squares
-    index, resid = series.index[lags:], model.resid(best)
+    to_units = np.eye(len(names))
+    to_units[:k, :k], to_units[k, k] = scale * to_slopes, scale**2
+    params = to_units @ best.params
+    params[:k] += to_slopes @ least_squares
+    if heavy:  # the optimiser saw 1 / nu
+        params[-1], to_units[-1, -1] = 1 / params[-1], -1 / params[-1] ** 2
+    index, (resid, variance, _) = series.index[lags:], model.recursion(best.params)
     return GarchFit(
         returns=series,
         exog=x,
         lags=lags,
         calendar=calendar,
         params=pd.Series(params, names, name="estimate"),
-        llf=float(llf - len(index) * np.log(scale)),
+        llf=float(best.value - len(index) * np.log(scale)),
         resid=pd.Series(resid * scale, index, name="resid"),
-        volatility=pd.Series(model.variances(best, resid) ** 0.5 * scale, index, name="volatility"),
+        volatility=pd.Series(np.sqrt(variance) * scale, index, name="volatility"),
         _model=model,
         _best=best,
         _to_units=to_units,
-        _scale=scale,
     )
 
 
