@@ -35,6 +35,18 @@ def test_qq_pairs_sorted_values_with_quantiles_whatever_the_index():
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("uniform quantile", "rain")
 
 
+@pytest.mark.parametrize("n", [10_001, 300_000])
+def test_a_large_sample_is_thinned_within_a_thousandth_and_keeps_its_tails(n):
+    y = np.sort(np.random.default_rng(0).standard_t(3, n))
+    x, share = plot.ecdf(y).lines[0].get_data()
+    assert len(x) < 10_000 and share[-2] == 1
+    drawn = share[np.searchsorted(x, y, "right") - 1]
+    assert np.abs(drawn - stats.ecdf(y).cdf.evaluate(y)).max() < 0.001
+    points = plot.qq(y, stats.t(3)).lines[0].get_xydata()
+    every = np.c_[stats.t(3).ppf((np.arange(n) + 0.5) / n), y]
+    assert points[:300] == approx(every[:300]) and points[-300:] == approx(every[-300:])
+
+
 @pytest.mark.parametrize(
     "draw, arguments, message",
     [

@@ -1,5 +1,7 @@
+import io
 import subprocess
 import sys
+from base64 import b64decode
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -32,6 +34,36 @@ def test_a_lag_plot_pairs_by_time_across_a_gap():
     points = plot.lags(y.drop(1900), [1])[0].lines[0].get_xydata()
     assert np.isfinite(points).all(axis=1).sum() == 97
     assert points[1].tolist() == [y[1871], y[1872]]
+
+
+def test_a_crowded_lag_plot_is_thinned_but_keeps_its_outline_and_its_core():
+    y = np.random.default_rng(0).normal(size=200_000)
+    y[[1000, 5000]] = 9, np.nan
+    points = plot.lags(y, [1])[0].lines[0].get_xydata()
+    pairs = np.c_[y[:-1], y[1:]]
+    assert len(points) < len(y) / 3
+    assert {*map(tuple, pairs[np.hypot(*pairs.T) > 4])} < {*map(tuple, points)}
+    y[1000] = 1e9  # now all the rest share a pixel
+    assert len(plot.lags(y, [1])[0].lines[0].get_xydata()) == approx(20_000, rel=0.05)
+
+
+@pytest.mark.parametrize("given, shown", [(None, "air"), ("", ""), ("people", "people")])
+def test_a_label_is_the_callers_even_if_empty(given, shown):
+    y = r_series("AirPassengers").rename("air")
+    drawn = plot.seasons(y, ylabel=given), plot.signature(y, ylabel=given)[0]
+    assert [ax.get_ylabel() for ax in (*drawn, plot.qq(y, ylabel=given))] == [shown] * 3
+    assert plot.ecdf(y, xlabel=given).get_xlabel() == shown
+
+
+def test_a_sliders_still_is_the_figure_at_its_start():
+    def draw(slope):
+        plt.subplots(layout="constrained")[1].plot([0, slope])
+
+    still = plot.slider(draw, [1, 2, 3], label="a", alt="A line", start=2).still["image/png"]
+    draw(2)
+    plt.savefig(expected := io.BytesIO())
+    shown, saved = (plt.imread(io.BytesIO(png)) for png in (b64decode(still), expected.getvalue()))
+    assert np.array_equal(shown, saved)
 
 
 def test_a_users_text_stays_text():

@@ -14,7 +14,9 @@ from scipy.special import ndtri
 from .. import correlation, timeline
 from ..checks import Data, as_count, as_series
 from ..timeline import Calendar
-from .style import draw_series, panel, panels
+from .style import draw_series, panel, panels, value_label
+
+MANY_POINTS = 20_000
 
 
 def acf(
@@ -128,6 +130,8 @@ def lags(
 ) -> np.ndarray:
     """Scatter plots of x[t] against x[t-h] for up to twelve lags h, each titled with r(h).
 
+    From 40,000 values, points are thinned where they would hide one another.
+
     >>> lags([1, 2, 3, 4, 3, 2] * 3, [1])[0].get_title(loc="left")
     'r(1) = 0.41'
     """
@@ -139,10 +143,23 @@ def lags(
     rows = [names[i : i + across].ljust(across, ".") for i in range(0, len(names), across)]
     axes = panels(ax, ";".join(rows), len(rows) * (2.1 if across == 4 else 2.6))
     for one, h in zip(axes, lags, strict=True):
-        one.plot(series.shift(h).to_numpy(), series.to_numpy(), ".", alpha=0.5)
+        one.plot(*_thinned(series.shift(h).to_numpy(), series.to_numpy()), ".", alpha=0.5)
         one.set_title(f"r({h}) = {sample[h - 1]:.2f}".replace("-", "−"), loc="left")
         one.set(xlabel=f"$x_{{t-{h}}}$", ylabel="$x_t$", box_aspect=1)
     return axes
+
+
+def _thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of the points on a crowded pixel, about five. A lone point always stays."""
+    if len(x) < 2 * MANY_POINTS:
+        return x, y
+    low, high = np.nanmin(y), np.nanmax(y)
+    column, row = (np.nan_to_num(200 * (v - low) / (high - low), nan=201) for v in (x, y))
+    pixel = 202 * row.astype(int) + column.astype(int)
+    # However crowded, enough stay to show the shape to a reader who zooms in.
+    one_in = (np.bincount(pixel) / 5).clip(max=len(x) / MANY_POINTS)[pixel]
+    kept = np.random.default_rng(0).random(len(x)) * one_in < 1
+    return x[kept], y[kept]
 
 
 def seasons(y: Data, *, ylabel: str | None = None, ax: Axes | None = None) -> Axes:
@@ -163,6 +180,6 @@ def seasons(y: Data, *, ylabel: str | None = None, ax: Axes | None = None) -> Ax
     for year, values in pd.Series(series.to_numpy(), position).groupby(dates.year.to_numpy()):
         ax.plot(values.index, values.to_numpy(), color=shades.to_rgba(year), linewidth=1)
     ax.set_xticks(range(1, 13), list("JFMAMJJASOND"))
-    ax.set(xlabel="month", ylabel=ylabel or series.name or "value")
+    ax.set(xlabel="month", ylabel=value_label(series, ylabel))
     ax.figure.colorbar(shades, ax=ax, label="year", ticks=ticker.MaxNLocator(5, integer=True))
     return ax

@@ -29,14 +29,14 @@ def residuals(fit: Any, lags: int | None = None, *, ax: Any = None) -> np.ndarra
     """
     errors, fitted = residuals_of(fit)
     errors = as_series(errors, "The residual series", gaps=True)
-    test = ljung_box(fit, lags)
+    test = ljung_box(errors, lags, model_df=fitted)
     axes = panels(ax, "AA;BC", 4.8)
     draw_series(axes[0], errors, "residual")
     axes[0].axhline(0, color="0.3", linewidth=0.8)
     acf(errors, lags, ax=axes[1])
     verdict = "p < 0.001" if test.pvalue < 0.001 else f"p = {test.pvalue:.2g}"
     axes[1].set_title(f"Ljung-Box to lag {fitted + (test.df or 0)}: {verdict}", loc="left")
-    qq(errors.dropna(), ax=axes[2])
+    qq(errors, ax=axes[2])
     return axes
 
 

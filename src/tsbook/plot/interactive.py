@@ -11,6 +11,7 @@ from html import escape
 from typing import Any
 
 import matplotlib.pyplot as plt
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from ..results import show
 
@@ -74,11 +75,13 @@ def slider(
     panels, still = [], {}
     for position, (value, name) in enumerate(zip(values, names, strict=True)):
         draw(value)
-        frame = _encoded(format="webp", pil_kwargs={"quality": 75, "method": 1})
+        canvas = FigureCanvasAgg(plt.gcf())
+        canvas.draw()  # once, where savefig would rehearse the layout and then draw
+        frame = _encoded(canvas, format="webp", pil_kwargs={"quality": 75, "method": 1})
         description = escape(f"{alt}, at {label} = {name}")
         panels.append((name, f'<img alt="{description}" src="data:image/webp;base64,{frame}">'))
         if position == shown:
-            still["image/png"] = _encoded(format="png")
+            still["image/png"] = _encoded(canvas, format="png")
         plt.close()
     control = (
         f'<label style="display:flex;gap:1em;align-items:center"><span style="min-width:8em">'
@@ -89,9 +92,9 @@ def slider(
     return Panels(control, panels, shown, still, f"<slider: {label} = {', '.join(names)}>")
 
 
-def _encoded(**options: Any) -> str:
+def _encoded(canvas: FigureCanvasAgg, **options: Any) -> str:
     image = io.BytesIO()
-    plt.gcf().savefig(image, **options)
+    plt.imsave(image, canvas.buffer_rgba(), dpi=canvas.figure.dpi, **options)
     return base64.b64encode(image.getvalue()).decode()
 
 

@@ -43,7 +43,12 @@ def times(index: pd.Index) -> pd.Index:
     return index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index
 
 
+def value_label(series: pd.Series, given: str | None) -> str:
+    """The caller's label, even an empty one; otherwise the series' name."""
+    return str(series.name or "value") if given is None else given
+
+
 def draw_series(ax: Axes, series: pd.Series, ylabel: str | None = None) -> None:
     """A series against time, with both axes labelled."""
     ax.plot(times(series.index), series.to_numpy(), linewidth=1)
-    ax.set(xlabel=series.index.name or "time", ylabel=ylabel or series.name or "value")
+    ax.set(xlabel=series.index.name or "time", ylabel=value_label(series, ylabel))
