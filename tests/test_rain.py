@@ -217,6 +217,8 @@ def test_a_change_of_unit_changes_nothing_else(model, unit):
 )
 def test_other_spellings_of_the_same_days(respell):
     assert rain.fit_generator(respell(station())).slow_share == fitted().slow_share
+    paths = pd.DataFrame(respell(station()))
+    assert (rain.compare(station(), paths)["ratio"] == 1).all()
 
 
 @pytest.mark.parametrize(
@@ -255,6 +257,22 @@ def test_a_seed_fixes_each_path(model):
     assert not paths[0].equals(paths[1])
 
 
+@pytest.mark.parametrize(
+    "spoil, message",
+    [
+        (lambda x: x.assign(b=x.b.mask(x.index == "1980-03-04", -9)), "-9 at 1980-03-04"),
+        (lambda x: x.assign(b=np.nan), "0 calendar years"),
+        (lambda x: x.assign(b="wet"), "holds text"),
+        (lambda x: pd.concat([x, x]), "repeats"),
+        (lambda x: x.reset_index(drop=True), "a date for each day"),
+        (lambda x: x[:0], "a date for each day"),
+    ],
+)
+def test_compare_checks_every_path(spoil, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        rain.compare(station(), spoil(pd.DataFrame({"a": station(), "b": station()})))
+
+
 def test_compare_by_hand():
     record = pd.Series(0.0, pd.date_range("2019-12-01", "2022-12-31"))
     days = ["2020-01-01", "2020-01-02", "2020-01-06", "2021-01-06", "2022-01-02", "2022-01-05"]
@@ -275,3 +293,5 @@ def test_compare_by_hand():
     assert table.loc["Jul mean", "ratio"] == 1
     with pytest.raises(ValueError, match="1 calendar years"):
         rain.compare(record, record["2020-06":])
+    with pytest.raises(ValueError, match="0 calendar years.*dry days given as 0"):
+        rain.compare(station()[station() > 0], record)

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ..checks import Data
-from .records import as_daily, as_threshold
+from ..checks import Data, as_times
+from .records import as_amounts, as_threshold, every_day
 
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 
@@ -27,50 +27,64 @@ def compare(record: Data, synthetic: Data, *, threshold: float = 0.0) -> pd.Data
     True
     """
     threshold = as_threshold(threshold)
-    seen = pd.Series(statistics(record, "record", threshold))
-    paths = (
-        [p for _, p in synthetic.items()] if isinstance(synthetic, pd.DataFrame) else [synthetic]
-    )
-    drawn = pd.DataFrame([statistics(path, "synthetic", threshold) for path in paths])
+    seen = statistics(as_amounts(record, "record"), "record", threshold).iloc[0]
+    drawn = statistics(synthetic, "synthetic", threshold)
     table = pd.DataFrame({"record": seen, "synthetic": drawn.mean()})
     table["ratio"] = (table["synthetic"] / seen).mask(table["synthetic"] == seen, 1.0)
-    if len(paths) > 1:
-        table["low"], table["high"] = drawn.quantile([0.05, 0.95]).to_numpy()
+    if len(drawn) > 1:
+        table["low"], table["high"] = np.quantile(drawn, [0.05, 0.95], axis=0)
     return table
 
 
-def statistics(data: Data, name: str, threshold: float) -> dict[str, float]:
-    """The rows of `compare` for one series."""
-    daily = as_daily(data, name)
-    first, last = daily.index[0], daily.index[-1]
-    # Pad to whole years with NaN, which then marks every total that lacks a day.
-    after = 365 + last.is_leap_year - last.day_of_year
-    values = np.pad(daily.to_numpy(), (first.day_of_year - 1, after), constant_values=np.nan)
-    months = np.arange(12 * (first.year - 1970), 12 * (last.year - 1969)).astype("M8[M]")
-    starts = (months.astype("datetime64[D]") - months[0]).astype(int)
-    monthly = np.add.reduceat(values, starts).reshape(-1, 12)
-    whole = ~np.isnan(monthly).any(axis=1)
-    yearly, maxima = monthly[whole].sum(axis=1), np.maximum.reduceat(values, starts[::12])[whole]
+def statistics(data: Data, name: str, threshold: float) -> pd.DataFrame:
+    """A row for each path, and a column for each row of `compare`."""
+    days = _whole_years(data, name)
+    values = days.to_numpy(float, na_value=np.nan).T
+    starts = np.flatnonzero(days.index.day == 1)
+    # NaN marks every total and maximum that lacks a day.
+    monthly = np.add.reduceat(values, starts, axis=1).reshape(len(values), -1, 12)
+    yearly, maxima = monthly.sum(axis=2), np.maximum.reduceat(values, starts[::12], axis=1)
+    spells = []
+    for path, years in zip(values, np.isfinite(yearly).sum(axis=1), strict=True):
+        dry, wet = _spells(path, threshold)
+        if min(years, len(dry), len(wet)) < 2:
+            raise ValueError(
+                f"{name} has {years} calendar years with no day missing, {len(dry)} dry spells "
+                f"and {len(wet)} wet ones, and this needs two of each. Use a longer stretch, with "
+                "dry days given as 0."
+            )
+        spells.append([wet.mean(), dry.mean(), np.quantile(dry, 0.95)])
+    wet_mean, dry_mean, dry_long = np.transpose(spells)
+    columns = {
+        "yearly mean": np.nanmean(yearly, axis=1),
+        "yearly SD": np.nanstd(yearly, axis=1, ddof=1),
+        "monthly SD": np.nanstd(monthly, axis=1, ddof=1).mean(axis=1),
+        "wet days, %": 100 * (values > threshold).sum(axis=1) / np.isfinite(values).sum(axis=1),
+        "wet spell, mean": wet_mean,
+        "dry spell, mean": dry_mean,
+        "dry spell, 95th percentile": dry_long,
+        "wettest day of the year, mean": np.nanmean(maxima, axis=1),
+        "wettest day of the year, SD": np.nanstd(maxima, axis=1, ddof=1),
+    }
+    means = zip(MONTHS, np.nanmean(monthly, axis=1).T, strict=True)
+    return pd.DataFrame(columns | {f"{month} mean": mean for month, mean in means})
 
-    state = np.where(np.isnan(values), -1, values > threshold)
-    begins = np.flatnonzero(np.diff(state, prepend=-2))
+
+def _whole_years(data: Data, name: str) -> pd.DataFrame:
+    """Checked paths as columns, from a 1 January to a 31 December."""
+    paths = data if isinstance(data, pd.DataFrame) else as_amounts(data, name).to_frame()
+    paths = every_day(paths.set_axis(as_times(paths.index, name)).sort_index(), name)
+    for _, path in paths.items():
+        as_amounts(path, name)
+    first, last = paths.index[[0, -1]]
+    span = first.replace(month=1, day=1), last.replace(month=12, day=31)
+    return paths.reindex(pd.date_range(*span, unit=first.unit))
+
+
+def _spells(path: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray]:
+    """The lengths of the dry and of the wet spells that have a known day on either side."""
+    state = (path > threshold).astype(np.int8) - np.isnan(path)  # 1 wet, 0 dry, -1 unknown
+    begins = np.r_[0, np.flatnonzero(state[1:] != state[:-1]) + 1]
     kind, length = state[begins], np.diff(begins)[1:]
     closed = (kind[:-2] >= 0) & (kind[2:] >= 0)
-    dry, wet = length[closed & (kind[1:-1] == 0)], length[closed & (kind[1:-1] == 1)]
-    if min(len(yearly), len(dry), len(wet)) < 2:
-        raise ValueError(
-            f"{name} has {len(yearly)} calendar years with no day missing, {len(dry)} dry spells "
-            f"and {len(wet)} wet ones, and this needs two of each. Use a longer stretch."
-        )
-    return {
-        "yearly mean": yearly.mean(),
-        "yearly SD": yearly.std(ddof=1),
-        "monthly SD": np.nanstd(monthly, axis=0, ddof=1).mean(),
-        "wet days, %": 100 * (state == 1).sum() / (state >= 0).sum(),
-        "wet spell, mean": wet.mean(),
-        "dry spell, mean": dry.mean(),
-        "dry spell, 95th percentile": np.quantile(dry, 0.95),
-        "wettest day of the year, mean": maxima.mean(),
-        "wettest day of the year, SD": maxima.std(ddof=1),
-        **{f"{m} mean": mean for m, mean in zip(MONTHS, np.nanmean(monthly, axis=0), strict=True)},
-    }
+    return length[closed & (kind[1:-1] == 0)], length[closed & (kind[1:-1] == 1)]

@@ -1,12 +1,15 @@
 """From a daily record to a generator."""
 
-from ..checks import Data, as_choice
+import numpy as np
+
+from ..checks import Data, as_choice, as_series
 from .chain import fit_chain
 from .generators import MIN_WET_DAYS, RainGenerator
-from .records import as_daily, as_threshold
+from .records import as_amounts, as_threshold, every_day
 from .wetness import fit_wetness
 
 MODELS = {"wetness": fit_wetness, "chain": fit_chain}
+MIN_DAYS_A_MONTH = 56  # two Februaries
 
 
 def fit_generator(daily: Data, *, model: str = "wetness", threshold: float = 0.0) -> RainGenerator:
@@ -37,7 +40,15 @@ def fit_generator(daily: Data, *, model: str = "wetness", threshold: float = 0.0
     True
     """
     as_choice(model, "model", tuple(MODELS))
-    record, threshold = as_daily(daily, "daily"), as_threshold(threshold)
+    amounts, threshold = every_day(as_amounts(daily, "daily"), "daily"), as_threshold(threshold)
+    record = as_series(amounts, "daily", gaps=True, calendar="daily")
+    known = np.bincount(record.dropna().index.month - 1, minlength=12)
+    if known.min() < MIN_DAYS_A_MONTH:
+        raise ValueError(
+            f"daily has {known.min()} known days in month {known.argmin() + 1}, and the seasons "
+            f"need {MIN_DAYS_A_MONTH} in every month. Use two years or more, with dry days given "
+            "as 0."
+        )
     wet = int((record > threshold).sum())
     if wet < MIN_WET_DAYS:
         raise ValueError(

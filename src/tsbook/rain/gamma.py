@@ -36,7 +36,10 @@ class GammaFit(Result):
         return pd.Series(variances) ** 0.5
 
     def cdf(self, amount: ArrayLike) -> np.ndarray:
-        """The chance of this amount or less, dry values included."""
+        """The chance of this amount or less: p_dry + (1 - p_dry) G(amount - threshold).
+
+        G is the CDF of the gamma, and a negative amount has chance 0.
+        """
         excess = np.maximum(np.subtract(amount, self.threshold), 0)
         wet = special.gammainc(self.shape, excess / self.scale)
         return (self.p_dry + (1 - self.p_dry) * wet) * np.greater_equal(amount, 0)

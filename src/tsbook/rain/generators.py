@@ -69,7 +69,8 @@ def monthly_amounts(
 
     A month with too few wet days to show a shape borrows that of the whole record.
     """
-    values, month = record.dropna().to_numpy(), record.dropna().index.month.to_numpy() - 1
+    known = record.dropna()
+    values, month = known.to_numpy(), known.index.month.to_numpy() - 1
     wet = values > threshold
     excess, wet_month = values[wet] - threshold, month[wet]
     count = np.bincount(wet_month, minlength=12)

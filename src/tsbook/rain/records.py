@@ -1,13 +1,16 @@
 """What counts as a record of rain. Each error names the cause and the cure."""
 
+from typing import TypeVar
+
 import numpy as np
 import pandas as pd
 
 from .. import timeline
-from ..checks import Data, as_number, as_numbers, as_series
+from ..checks import Data, as_number, as_numbers
+
+Table = TypeVar("Table", pd.Series, pd.DataFrame)
 
 MISSING_CODES = [99.9, 99.99, 999, 999.9, 999.99, 8888, 9999, 9999.9, 32766, 32767, 99999, 999999]
-MIN_DAYS_A_MONTH = 56  # two Februaries
 
 
 def as_amounts(data: Data, name: str) -> pd.Series:
@@ -31,25 +34,17 @@ def as_amounts(data: Data, name: str) -> pd.Series:
     return amounts
 
 
-def as_daily(data: Data, name: str) -> pd.Series:
-    """Amounts for every calendar day, NaN where unknown, covering each month at least twice."""
-    amounts = as_amounts(data, name)
+def every_day(amounts: Table, name: str) -> Table:
+    """A row for each calendar day, NaN where unknown, from amounts in time order."""
     if isinstance(amounts.index, pd.PeriodIndex):
         amounts = amounts.to_timestamp()
-    if timeline.step_length(amounts.index) != timeline.DAY:
+    if amounts.empty or timeline.step_length(amounts.index) != timeline.DAY:
         raise ValueError(
             f"{name} must be a Series with a date for each day. Give it dates with "
             "pd.Series(values, pd.date_range(start, periods=len(values))), or add up hourly "
             "amounts with .resample('D').sum(min_count=24)."
         )
-    daily = as_series(amounts.tz_localize(None), name, gaps=True, calendar="daily")
-    known = pd.Series(np.bincount(daily.index.month, daily.notna(), 13), dtype=int)[1:]
-    if known.min() < MIN_DAYS_A_MONTH:
-        raise ValueError(
-            f"{name} has {known.min()} known days in month {known.idxmin()}, and the seasons need "
-            f"{MIN_DAYS_A_MONTH} in every month. Use two years or more, with dry days given as 0."
-        )
-    return daily
+    return amounts.tz_localize(None).asfreq("D")
 
 
 def as_threshold(value: float) -> float:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, signal, special
+import scipy  # loads signal and optimize on first use, so fit_gamma does not wait for them
+from scipy import special
 
 from ..results import show
 from .generators import RainGenerator, by_month, monthly_amounts
@@ -34,7 +35,7 @@ class WetnessGenerator(RainGenerator):
         for ar, share in (self.fast_ar, 1 - self.slow_share), (SLOW_AR, self.slow_share):
             shocks = generator.standard_normal(len(height))
             shocks[0] /= np.sqrt(1 - ar**2)  # stationary from the first day
-            height += signal.lfilter([np.sqrt(share * (1 - ar**2))], [1, -ar], shocks)
+            height += scipy.signal.lfilter([np.sqrt(share * (1 - ar**2))], [1, -ar], shocks)
         wet = np.flatnonzero(height > 0)
         return wet, height[wet] ** self.power
 
@@ -144,4 +145,4 @@ def solve(moment: Callable[[float], float], seen: float, most: float) -> float:
         return 0.0
     if moment(most) <= seen:
         return most
-    return optimize.brentq(lambda value: moment(value) - seen, 0, most, xtol=1e-14)
+    return scipy.optimize.brentq(lambda value: moment(value) - seen, 0, most, xtol=1e-14)
