@@ -80,11 +80,11 @@ def growth(
     rows: list[dict[str, Any]] = []
     for size in sizes:
         call = prepare(size)
-        seconds, _ = timed(call)
         tracemalloc.start()
-        call()
-        row = {"ms": 1e3 * seconds, "MB": tracemalloc.get_traced_memory()[1] / 1e6}
+        call()  # first, since memory that is new to a process can cost more than the job
+        peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
+        row = {"ms": 1e3 * timed(call)[0], "MB": peak / 1e6}
         grown = {f"{unit} grew by": row[unit] / rows[-1][unit] for unit in row if rows}
         rows.append({"job": job, "size": size, **row, **grown})
     return rows

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from reference_values import cases, r_series
 
-from tsbook import backtest, fit_arima, metrics, simulate, timeline
+from tsbook import ArimaModel, backtest, fit_arima, load, metrics, simulate, summits, timeline
 
 AIR = r_series("AirPassengers")
 
@@ -122,6 +122,80 @@ def test_arima_forecasters_agree_with_a_direct_call():
     assert scores.drop("skill").to_dict() == approx(direct.to_dict())
 
 
+GAPPY = np.log(AIR).mask(np.isin(np.arange(144), [40, 68, 69, 70, 131]))
+ROOT = pd.DataFrame({"root": np.sqrt(np.arange(144))}, AIR.index)
+
+
+@pytest.mark.parametrize(
+    "y, model, options",
+    [
+        (np.log(AIR), ArimaModel((0, 1, 1), (0, 1, 1)), {}),
+        (np.log(AIR), ArimaModel((2, 1, 0), constant=True), {"window": 60, "step": 3}),
+        (np.log(AIR), ArimaModel((0, 1, 0)), {}),
+        (GAPPY, ArimaModel((1, 0, 0), (0, 1, 1), True), {"window": 60}),
+        (GAPPY, ArimaModel((1, 0, 0), (1, 0, 0)), {"exog": ROOT}),
+        (load("wti_oil")[-300:], ArimaModel((0, 1, 1)), {}),
+    ],
+)
+def test_a_model_forecasts_as_its_separate_fits_do(y, model, options):
+    def plain(train, steps):
+        return model.fit(train).forecast(steps)
+
+    def with_regressors(train, steps, past, future):
+        return model.fit(train, past).forecast(steps, future)
+
+    both = {"model": model, "function": with_regressors if "exog" in options else plain}
+    rows = backtest(y, both, 4, origins=20, **options).forecasts.set_index("forecaster")
+    ours, theirs = (rows.loc[name, ["mean", "lower", "upper"]].to_numpy() for name in both)
+    assert abs(ours - theirs).max() < 1e-3 * np.ptp(theirs, axis=1).min()
+
+
+@pytest.mark.parametrize("cut", [125, 133])
+def test_a_model_learns_nothing_from_later_values(cut):
+    def made(y):
+        rows = backtest(y, ArimaModel((1, 1, 1), (0, 1, 1)), 3, initial=120).forecasts
+        return rows.loc[rows["origin"] < AIR.index[cut], ["mean", "lower", "upper"]]
+
+    changed = AIR.where(AIR.index < AIR.index[cut], 2 * AIR)
+    pd.testing.assert_frame_equal(made(AIR), made(changed), check_exact=True)
+
+
+def test_a_model_makes_no_forecast_from_a_blank_regressor():
+    result = backtest(GAPPY, ArimaModel((1, 0, 0)), 3, initial=125, exog=ROOT[GAPPY.notna()])
+    rows = result.forecasts.query("forecaster == 'forecast'")
+    assert rows["mean"].isna().equals(rows["time"] == AIR.index[131])
+    assert result.accuracy.loc["forecast"].notna().all()
+
+
+def test_following_rival_summits_keeps_up_with_separate_fits(monkeypatch):
+    fits = [
+        [fit_arima(load(name).iloc[:end], (p, 1, q)) for end in range(50, 90)]
+        for name in ("nile", "lake_huron")
+        for p, q in ((1, 1), (2, 2))
+    ]
+
+    def shortfalls(row):
+        follower = summits.Follower()
+        return [
+            follower.highest(fit._likelihood, len(fit.y)).deviance - fit._found.deviance
+            for fit in row
+        ]
+
+    followed = np.array([shortfalls(row) for row in fits])
+    assert followed[:, :: summits.REVIEW].max() < 0.002  # where every start is tried
+    monkeypatch.setattr(summits, "REACH", 0)
+    best_alone = np.array([shortfalls(row) for row in fits])
+    assert (followed > 0.1).sum() < (best_alone > 0.1).sum()
+
+
+def test_a_fit_hands_on_its_drift():
+    fit = fit_arima(np.log(AIR), (0, 1, 0), constant=True)
+    drift = np.log(AIR.iloc[99] / AIR.iloc[0]) / 99
+    assert fit.model.fit(np.log(AIR[:100])).params.to_dict() == approx({"drift": drift})
+    errors = backtest(np.log(AIR), fit.model, 3).errors
+    assert errors["forecast"].tolist() == approx(errors["drift"].tolist())
+
+
 def test_a_gap_is_neither_an_origin_nor_scored():
     y = AIR.drop(AIR.index[[126, 135]])
     result = backtest(y, {"dated": dated_naive}, initial=120)
@@ -161,6 +235,9 @@ def test_a_failure_names_the_forecaster_and_origin(capsys):
         (lambda train, steps: np.nan, {}, "missing or infinite"),
         ({"naive": mean}, {}, "baseline"),
         ([mean], {}, "map names"),
+        (fit_arima(AIR, (1, 0, 0)), {}, "fit.model"),
+        (ArimaModel((1, 0)), {}, "order must be"),
+        (ArimaModel((0, 1, 1), (0, 1, 1)), {"window": 15}, "Too few observations"),
         (mean, {"origins": 500}, "room for 140 origins"),
         (mean, {"window": 200}, "room for 0"),
         (mean, {"exog": AIR / 2}, "past, future"),

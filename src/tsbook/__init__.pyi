@@ -3,6 +3,7 @@ from . import plot as plot
 from . import rain as rain
 from . import simulate as simulate
 from . import solar as solar
+from .arima import ArimaModel as ArimaModel
 from .arima import fit_arima as fit_arima
 from .backtesting import backtest as backtest
 from .correlation import correlogram as correlogram

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,7 @@ from .checks import Data, as_count, as_number, as_series
 from .exog import beside, future_regressors, regressors
 from .likelihood import Evaluation, Likelihood
 from .optimiser import MAX_ORDER
-from .polynomials import Orders, factors, product, split
+from .polynomials import Orders, factors, split
 from .regression import Regression
 from .results import Result, show
 from .timeline import Calendar
@@ -52,25 +53,53 @@ def fit_arima(
     ...
     1961-01-01  6.11  0.037  6.038  6.182
     """
-    series, table = model_data(y, exog, calendar)
-    if np.shape(order) != (3,):
-        raise ValueError(f"order must be (p, d, q), such as (1, 1, 0), not {order!r}.")
-    seasonal = (0, 0, 0, 1) if seasonal_order is None else seasonal_order
-    if np.shape(seasonal) not in ((3,), (4,)):
-        raise ValueError(f"seasonal_order must be (P, D, Q, s) or (P, D, Q), not {seasonal!r}.")
-    p, d, q, P, D, Q = (
-        as_count(value, name, 0, 3 if name in "dD" else MAX_ORDER)
-        for value, name in zip([*order, *seasonal[:3]], "pdqPDQ", strict=True)
-    )
-    period = season(series, seasonal[3] if len(seasonal) == 4 else None, True) if P + D + Q else 1
-    regression = Regression(series, table, d, D, period, constant)
-    return fit_orders(regression, (p, q, P, Q))
+    return ArimaModel(order, seasonal_order, constant).fit(y, exog, calendar=calendar)
 
 
-def fit_orders(regression: Regression, orders: Orders) -> "ArimaFit":
+@dataclass(frozen=True)
+class ArimaModel:
+    """An ARIMA model's orders and constant, as `fit_arima` takes them, with no data.
+
+    Give one to `backtest` as a forecaster, or `fit` it to any series. A fit's `model` is one.
+
+    >>> from tsbook import backtest, load
+    >>> airline = ArimaModel((0, 1, 1), (0, 1, 1, 12))
+    >>> trial = backtest(np.log(load("airline_passengers")), {"airline": airline}, horizon=12)
+    >>> trial.accuracy.loc[["airline", "seasonal naive"], "MAE"].round(2).tolist()
+    [0.04, 0.11]
+    """
+
+    order: Sequence[int]
+    seasonal_order: Sequence[int] | None = None
+    constant: bool | None = None
+
+    def fit(self, y: Data, exog: Data | None = None, *, calendar: Calendar = None) -> "ArimaFit":
+        """The same as `fit_arima`, with these orders and this constant."""
+        series, table = model_data(y, exog, calendar)
+        orders, differences = self.checked(series)
+        regression = Regression(series.to_numpy(), table, *differences, self.constant)
+        return fit_orders(series, regression, orders)
+
+    def checked(self, series: pd.Series) -> tuple[Orders, tuple[int, int, int]]:
+        """The orders (p, q, P, Q) and the differencing (d, D, s) for a checked series."""
+        order = self.order
+        if np.shape(order) != (3,):
+            raise ValueError(f"order must be (p, d, q), such as (1, 1, 0), not {order!r}.")
+        seasonal = (0, 0, 0, 1) if self.seasonal_order is None else self.seasonal_order
+        if np.shape(seasonal) not in ((3,), (4,)):
+            raise ValueError(f"seasonal_order must be (P, D, Q, s) or (P, D, Q), not {seasonal!r}.")
+        p, d, q, P, D, Q = (
+            as_count(value, name, 0, 3 if name in "dD" else MAX_ORDER)
+            for value, name in zip([*order, *seasonal[:3]], "pdqPDQ", strict=True)
+        )
+        given = seasonal[3] if len(seasonal) == 4 else None
+        return (p, q, P, Q), (d, D, season(series, given, True) if P + D + Q else 1)
+
+
+def fit_orders(y: pd.Series, regression: Regression, orders: Orders) -> "ArimaFit":
     """Fit ARMA errors of the given orders to a regression."""
     regression.require(orders)
-    return ArimaFit(regression, orders, summits.highest(regression.likelihood(orders)))
+    return ArimaFit(y, regression, orders, summits.highest(regression.likelihood(orders)))
 
 
 def model_data(y: Data, exog: Any, calendar: Calendar) -> tuple[pd.Series, pd.DataFrame | None]:
@@ -102,12 +131,14 @@ class ArimaFit(Result):
     `converged` and `flags` say whether to trust the fit, and `y` is the series.
     """
 
-    def __init__(self, regression: Regression, orders: Orders, summit: optimiser.Summit) -> None:
+    def __init__(
+        self, y: pd.Series, regression: Regression, orders: Orders, summit: optimiser.Summit
+    ) -> None:
         self._regression, self._orders, self._x = regression, orders, summit.x
         self._arma = optimiser.coefficients_at(summit.x, orders)[0]
         self.order = orders[0], regression.d, orders[1]
         self.seasonal_order = orders[2], regression.D, orders[3], regression.period
-        self.y, self.converged = regression.y, bool(summit.converged)
+        self.y, self.converged = y, bool(summit.converged)
         self.nobs = n = regression.nobs
         deviance = summit.deviance + n * (1 + math.log(2 * math.pi * regression.scale**2))
         k = len(summit.x) + len(regression.names) + 1
@@ -119,6 +150,11 @@ class ArimaFit(Result):
         """The orders, as in ARIMA(0,1,1)(0,1,1)12."""
         return self._regression.name(self._orders)
 
+    @property
+    def model(self) -> ArimaModel:
+        """The orders and the constant, to fit to other data or to give to `backtest`."""
+        return ArimaModel(self.order, self.seasonal_order, bool(self._regression.constant))
+
     @cached_property
     def params(self) -> pd.Series:
         """The AR and MA coefficients, then the constant and the regressors' coefficients."""
@@ -129,7 +165,7 @@ class ArimaFit(Result):
             for (kind, spacing), count in zip(kinds, self._orders, strict=True)
             for i in range(count)
         ]
-        values = [*self._arma, *self._beta(self._found)]
+        values = [*self._arma, *self._regression.coefficients(self._found)]
         return pd.Series(values, names + self._regression.names, float)
 
     @property
@@ -145,7 +181,8 @@ class ArimaFit(Result):
             arma, jacobian = optimiser.coefficients_at(self._x + shift, self._orders)
             if (found := self._likelihood(arma)) is None:
                 return self.params * np.nan
-            slopes.append([*found.gradient @ jacobian / 2, *arma, *self._beta(found)])
+            beta = self._regression.coefficients(found)
+            slopes.append([*found.gradient @ jacobian / 2, *arma, *beta])
         ahead, behind = np.reshape(slopes, (2, size, size + len(self.params)))
         hessian, derivatives = np.split((ahead - behind) / 2e-5, [size], axis=1)
         if (np.linalg.eigvalsh(hessian + hessian.T) <= 0).any():
@@ -153,13 +190,13 @@ class ArimaFit(Result):
         # The variance that the ARMA coefficients pass on, plus that of GLS when they are known.
         variances = (np.linalg.solve(hessian, derivatives) * derivatives).sum(axis=0)
         holes, k = self._regression.holes, self._likelihood.unknowns
-        basis = self._regression.basis[holes:-1, holes:-1]
-        variances[size:] += self.sigma2 * np.diag(basis @ self._found.inverse[k:, k:] @ basis.T)
+        spread = self._regression.basis[holes:-1, holes:-1] @ self._found.whiten[k:-1, k:-1]
+        variances[size:] += self.sigma2 * (spread**2).sum(axis=1)
         return pd.Series(np.sqrt(variances), self.params.index)
 
     def conf_int(self, alpha: float = 0.05) -> pd.DataFrame:
         """Normal confidence intervals for the coefficients, in columns `lower` and `upper`."""
-        margin = _quantile(alpha) * self.bse
+        margin = normal_quantile(alpha) * self.bse
         return pd.DataFrame({"lower": self.params - margin, "upper": self.params + margin})
 
     @property
@@ -195,13 +232,15 @@ class ArimaFit(Result):
         if constant is None or constant == "intercept":
             return float(self.params[constant]) if constant else 0.0
         steps = self._regression.period if self._regression.D else 1
-        return float(self.params[constant] * steps * self._polynomials[0].sum())
+        return float(self.params[constant] * steps * self._found.ar.sum())
 
     @property
     def equation(self) -> str:
         """The fitted model, in backshift notation."""
         parts = factors(self._arma, self._orders, self._regression.period)
-        return equations.equation(self._regression, parts, self._beta(self._found))
+        return equations.equation(
+            self._regression, parts, self._regression.coefficients(self._found)
+        )
 
     def forecast(self, steps: int, exog: Data | None = None, alpha: float = 0.05) -> pd.DataFrame:
         """The `mean`, `se`, `lower` and `upper` limits at each of the next `steps` times.
@@ -210,12 +249,10 @@ class ArimaFit(Result):
         the coefficients and the regressors as known.
         """
         model, steps = self._regression, as_count(steps, "steps", maximum=MAX_STEPS)
-        index, z = timeline.future(self.y.index, steps), _quantile(alpha)
+        index, z = timeline.future(self.y.index, steps), normal_quantile(alpha)
         if exog is not None or model.exog is not None:
             exog = future_regressors(exog, index, [] if model.exog is None else list(model.exog))
-        design = model.design(exog, len(self.y), steps)
-        mean, variance = prediction.forecast_errors(model, self._found, *self._polynomials, steps)
-        mean, se = mean + self._beta(self._found) @ design, np.sqrt(self.sigma2 * variance)
+        mean, se = prediction.forecast(model, self._found, exog, steps)
         values = np.array([mean, se, mean - z * se, mean + z * se]).T
         return pd.DataFrame(values, index, _COLUMNS.view(), copy=False)
 
@@ -249,18 +286,9 @@ class ArimaFit(Result):
         return found
 
     @cached_property
-    def _polynomials(self) -> tuple[np.ndarray, np.ndarray]:
-        phi, theta, Phi, Theta = factors(self._arma, self._orders, self._regression.period)
-        return product(phi, Phi), product(theta, Theta)
-
-    @cached_property
     def _one_step(self) -> tuple[pd.Series, np.ndarray]:
         errors, variances = prediction.one_step_errors(self._regression, self._found)
         return pd.Series(errors, self.y.index[-len(errors) :]), variances
-
-    def _beta(self, found: Evaluation) -> np.ndarray:
-        model = self._regression
-        return -model.scale * model.basis[model.holes : -1] @ found.weights[-len(model.basis) :]
 
     def _summary(self) -> tuple[str, pd.DataFrame, list[str]]:
         model = self._regression
@@ -286,5 +314,6 @@ class ArimaFit(Result):
 _COLUMNS = pd.Index(["mean", "se", "lower", "upper"])
 
 
-def _quantile(alpha: float) -> float:
+def normal_quantile(alpha: float) -> float:
+    """The z that a normal value exceeds, in size, with probability alpha."""
     return float(-ndtri(as_number(alpha, "alpha", 0, 1) / 2))

@@ -1,7 +1,6 @@
 """Forecasts from a rolling origin, scored beside the naive baselines."""
 
-import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -11,14 +10,13 @@ import pandas as pd
 from tqdm import tqdm
 
 from . import timeline
-from .arima import model_data
+from .arima import ArimaModel, model_data
 from .checks import Data, as_choice, as_count
+from .forecasters import Forecaster, baselines, rolling, takes_regressors
 from .metrics.pairs import Pairs, naive_scales
 from .metrics.tables import ScoreTable
 from .results import Result
 from .timeline import Calendar, label
-
-Forecaster = Callable[..., Any]
 
 DEFAULT_ORIGINS = 100
 MAX_FORECASTS = 5_000_000  # for each forecaster
@@ -108,17 +106,21 @@ def backtest(
 ) -> Backtest:
     """Forecast 1 to `horizon` steps ahead from each of many origins, and score the errors.
 
-    `forecasters` maps names to functions `f(train, steps)`. Each gets its own copy of the past,
-    and returns values, a dated Series, or a table with `mean` and perhaps `lower` and `upper`.
-    The naive, seasonal naive and drift forecasts are always scored beside them.
+    `forecasters` maps names to an `ArimaModel`, or to a function `f(train, steps)`, which gets
+    its own copy of the past and returns values, a dated Series, or a table with `mean` and perhaps
+    `lower` and `upper`. The naive, seasonal naive and drift forecasts are scored beside them.
+
+    An `ArimaModel` is refitted at every origin, and gives 95% intervals. It climbs from the
+    summits of the fit before, and from all of `fit_arima`'s starts once 8 values are new. So where
+    a likelihood has several summits, it now and then ends on another than `fit_arima` does.
 
     Origins are `step` apart. The first has `initial` values behind it; or give the number of
     `origins`, counted back from the end. By default they fill the second half of the series,
     up to 100 of them. The training set grows, unless `window` fixes its length.
 
-    With `exog`, a function `f(train, steps, past, future)` also gets the regressors for the
-    training set and for the times to forecast. Those are the values that came to pass, so lag
-    any regressor that would not have been known at the origin.
+    An `ArimaModel` uses every column of `exog`, and a function `f(train, steps, past, future)` gets
+    them for the training set and for the times to forecast. Those are the values that came to
+    pass, so lag any regressor that would not have been known at the origin.
 
     >>> forecasters = {"mean": lambda train, steps: train.mean()}
     >>> result = backtest([1, 2, 4, 7, 11, 16], forecasters, 2)
@@ -140,39 +142,44 @@ def backtest(
     if np.isnan(values[targets]).all():
         raise ValueError("Gaps leave nothing to score from these origins. Use more origins.")
 
-    baselines = _baselines(values, starts, ends, horizon, period)
-    named = _named(forecasters, baselines)
+    naive = baselines(values, starts, ends, horizon, period)
+    named = _named(forecasters, naive)
     if regressors is not None:
         _refuse_response(regressors, series)
-    wanting = [name for name, forecaster in named.items() if _takes_regressors(forecaster)]
+    wanting = [name for name, one in named.items() if takes_regressors(one, regressors is not None)]
     if bool(wanting) != (regressors is not None):
         raise TypeError(
             "A forecaster is f(train, steps). To use regressors, pass exog= and write at least "
             "one as f(train, steps, past, future)."
         )
 
-    made = np.full((3, len(named) + len(baselines), len(ends), horizon), np.nan)
-    made[0, len(named) :] = list(baselines.values())
+    made = np.full((3, len(named) + len(naive), len(ends), horizon), np.nan)
+    made[0, len(named) :] = list(naive.values())
+    asks = {
+        name: rolling(one, series, regressors if name in wanting else None)
+        for name, one in named.items()
+    }
     for i in tqdm(range(len(ends) if named else 0), "Backtest", delay=2, leave=False):
         past, future = slice(starts[i], ends[i]), slice(ends[i], ends[i] + horizon)
-        for j, (name, forecaster) in enumerate(named.items()):
-            tables = [_copy(regressors, past), _copy(regressors, future)] if name in wanting else []
+        for j, (name, ask) in enumerate(asks.items()):
             try:
-                answer = forecaster(_copy(series, past), horizon, *tables)
-                made[:, j, i] = _read(answer, times, past, future)
+                made[:, j, i] = ask(past, future)
             except Exception as error:
                 error.add_note(f"In forecaster {name!r}, at origin {label(times[ends[i] - 1])}.")
                 raise
 
-    names = [*named, *baselines]
-    origin, ahead = np.divmod(np.tile(np.arange(targets.size), len(names)), horizon)
+    names = [*named, *naive]
+    origin, target = (
+        np.tile(np.arange(len(ends)).repeat(horizon), len(names)),
+        np.tile(targets.ravel(), len(names)),
+    )
     mean, lower, upper = made.reshape(3, -1)
-    actual = values[targets[origin, ahead]]
+    actual = values[target]
     forecasts = {
         "forecaster": pd.Index(names).repeat(targets.size),
-        "origin": times[ends[origin] - 1],
-        "horizon": ahead + 1,
-        "time": times[targets[origin, ahead]],
+        "origin": times[ends - 1][origin],
+        "horizon": np.tile(np.arange(1, horizon + 1), len(names) * len(ends)),
+        "time": times[target],
         "actual": actual,
         "mean": mean,
         "lower": lower,
@@ -189,8 +196,8 @@ def backtest(
         notes.append(f"{timeline.describe(series)}. A blank time is neither an origin nor scored.")
     if wanting:
         notes.append(f"Given the regressors' true future values: {', '.join(wanting)}.")
-    reference = "seasonal naive" if "seasonal naive" in baselines else "naive"
-    return Backtest(pd.DataFrame(forecasts), period, reference, tuple(notes))
+    reference = "seasonal naive" if "seasonal naive" in naive else "naive"
+    return Backtest(pd.DataFrame(forecasts, copy=False), period, reference, tuple(notes))
 
 
 def _training_ends(
@@ -218,91 +225,20 @@ def _training_ends(
     return np.sort(ends[:wanted])
 
 
-def _baselines(
-    values: np.ndarray, starts: np.ndarray, ends: np.ndarray, horizon: int, period: int
-) -> dict[str, np.ndarray]:
-    """The last value, the last value of the same season, and the line from first to last."""
-    ahead, last = np.arange(horizon), ends[:, None] - 1
-    naive = np.repeat(values[last], horizon, axis=1)
-    baselines = {"naive": naive}
-    if 1 < period <= ends[0] - starts[0]:
-        latest = values
-        if np.isnan(values).any():
-            latest = pd.Series(values).groupby(np.arange(len(values)) % period).ffill().to_numpy()
-        seasonal = latest[last + 1 - period + ahead % period]
-        baselines["seasonal naive"] = np.where(np.isnan(seasonal), naive, seasonal)
-    known = np.flatnonzero(~np.isnan(values))
-    first = known[known.searchsorted(starts)][:, None]
-    slope = (values[last] - values[first]) / np.maximum(last - first, 1)
-    return baselines | {"drift": naive + slope * (ahead + 1)}
-
-
-def _named(forecasters: Any, baselines: Mapping[str, Any]) -> dict[str, Forecaster]:
-    named = {"forecast": forecasters} if callable(forecasters) else forecasters or {}
-    if not isinstance(named, Mapping) or not all(map(callable, named.values())):
+def _named(forecasters: Any, naive: Mapping[str, Any]) -> dict[str, Forecaster]:
+    named = forecasters if isinstance(forecasters, Mapping) else {"forecast": forecasters}
+    named = {} if forecasters is None else named
+    if not all(callable(one) or isinstance(one, ArimaModel) for one in named.values()):
         raise TypeError(
-            "forecasters must map names to functions, as in "
-            "{'mean': lambda train, steps: train.mean()}."
+            "forecasters must map names to functions or ARIMA models, as in "
+            "{'mean': lambda train, steps: train.mean(), 'ARIMA': fit.model}."
         )
-    if taken := [name for name in named if name in baselines]:
+    if taken := [name for name in named if name in naive]:
         raise ValueError(f"{taken[0]!r} is a baseline, always included. Give yours another name.")
     return {str(name): forecaster for name, forecaster in named.items()}
-
-
-def _takes_regressors(forecaster: Forecaster) -> bool:
-    try:
-        inspect.signature(forecaster).bind("train", "steps")
-    except TypeError:
-        return True
-    return False
 
 
 def _refuse_response(regressors: pd.DataFrame, series: pd.Series) -> None:
     for name, column in regressors.items():
         if (column == series)[series.notna()].all():
             raise ValueError(f"exog[{name!r}] is y itself, which would reveal the future. Drop it.")
-
-
-def _copy(data: Any, rows: slice) -> Any:
-    """A slice would be a view, whose `.base` holds the future. So would its index."""
-    values, index = data.to_numpy()[rows].copy(), data.index[rows].copy(deep=True)
-    if data.ndim == 1:
-        return pd.Series(values, index, name=data.name, copy=False)
-    return pd.DataFrame(values, index, data.columns, copy=False)
-
-
-def _read(answer: Any, times: pd.Index, past: slice, future: slice) -> np.ndarray:
-    """The mean, lower and upper values in a forecaster's answer; NaN for no interval."""
-    due = times[future]
-    if isinstance(answer, pd.DataFrame) and "mean" in answer:
-        prefixes = "", "pi_", "obs_ci_", "mean_ci_"  # ours, then statsmodels' ETS, OLS and ARIMA
-        pairs = [[f"{prefix}lower", f"{prefix}upper"] for prefix in prefixes]
-        names = ["mean", *next((pair for pair in pairs if set(pair) <= set(answer.columns)), [])]
-        given = answer.to_numpy()[:, [answer.columns.get_loc(name) for name in names]]
-    else:
-        given = np.full(len(due), answer) if np.isscalar(answer) else np.asarray(answer)
-        if given.shape not in [(len(due),), (len(due), 1)]:
-            raise ValueError(
-                f"The forecast is a {type(answer).__name__} of shape {given.shape}. Return "
-                f"{len(due)} values, or a table of {len(due)} rows with a 'mean' column."
-            )
-    index = getattr(answer, "index", None)
-    if isinstance(index, pd.Index) and not index.equals(due):
-        # No forecaster can know the holidays ahead, so weekdays stand for trading days.
-        expected = timeline.future(times[past], len(due))
-        dated = pd.DatetimeIndex | pd.PeriodIndex
-        counts_rows = isinstance(index, pd.RangeIndex) and (
-            index.start == 0 or isinstance(times, dated)
-        )
-        if len(index) != len(due) or not (counts_rows or index.equals(expected)):
-            raise ValueError(
-                f"The forecast is for {label(index.min())} to {label(index.max())}, but "
-                f"{label(due[0])} to {label(due[-1])} is due, in that order. Correct its times, "
-                "or return .to_numpy()."
-            )
-    made = np.full((3, len(due)), np.nan)
-    given = given.astype(float).reshape(len(due), -1).T
-    if np.isnan(given).any() or np.isinf(given[0]).any():
-        raise ValueError("The forecast has missing or infinite values. Return a number each step.")
-    made[: len(given)] = given
-    return made

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .polynomials import inverse_roots
+from .polynomials import differencing, inverse_roots
 from .regression import Regression
 from .results import show
 
@@ -12,8 +12,7 @@ CANCELLING = 0.1  # the distance between an AR and an MA root, by `_distance`
 
 def equation(model: Regression, factors: list[np.ndarray], beta: np.ndarray) -> str:
     """The model in backshift notation, given phi, theta, Phi, Theta and the regression's beta."""
-    lags = [1] * model.d + [model.period] * model.D
-    left = [*factors[::2], *(np.r_[1, np.zeros(lag - 1), -1] for lag in lags)]
+    left = [*factors[::2], *(differencing((lag,)) for lag in model.lags)]
     right = _operator(factors[1::2], "ε_t")
     symbols = ["t" if model.constant == "drift" else ""] if model.constant else []
     symbols += model.names[len(symbols) :]

@@ -10,9 +10,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dposv, dtbtrs
+from scipy.linalg.lapack import dposv, dpotrf, dtrtri
 
-from .polynomials import ONE, Orders, factors, product
+from .polynomials import ONE, Orders, divide, factors, product
 
 PRECISION = 1e-10  # a difference smaller than this share of its terms is mostly rounding error
 
@@ -24,10 +24,12 @@ class Evaluation(NamedTuple):
     gradient: np.ndarray
     variance: float
     weights: np.ndarray  # the combination of the columns that leaves the errors
-    inverse: np.ndarray  # covariance of all but the last weight, over the variance
+    whiten: np.ndarray  # an upper triangle of weights that makes the columns orthonormal
     v: np.ndarray  # the first p values, with a row for each column of the regression
     e: np.ndarray  # likewise, but all the values
     ar_root: np.ndarray  # its upper triangle is the Cholesky factor of p values' inverse covariance
+    ar: np.ndarray  # phi(B) Phi(B^s)
+    ma: np.ndarray  # theta(B) Theta(B^s)
 
 
 class Likelihood:
@@ -49,21 +51,19 @@ class Likelihood:
         self.first = self.positions[:, :p].copy()
         self.lags = lags = np.arange(1, p + 1)
         self.hankel, self.toeplitz = lags[:, None] + lags - 1, lags[:, None] - lags
-        self.identity = np.eye(len(starts))
 
     def __call__(self, coefficients: np.ndarray) -> Evaluation | None:
         """Evaluate at phi, theta, Phi, Theta; None if the AR part is not clearly stationary."""
         phi, theta, Phi, Theta = factors(coefficients, self.orders, self.period)
         ar, ma = product(phi, Phi), product(theta, Theta)
         p, q, size, k = len(ar) - 1, len(ma) - 1, self.inputs.size, self.unknowns
-        band = ma[None].repeat(self.inputs.shape[1], axis=0).T
-        filtered = dtbtrs(band, self.inputs.T, "L", "N", "U")[0].T.ravel()  # divide by theta(B)
-        v = filtered[self.first]
-        e = (np.convolve(filtered, ar) if p else filtered)[self.positions]
+        filtered = divide(self.inputs, ma).ravel()
+        v = filtered.take(self.first)
+        e = (np.convolve(filtered, ar) if p else filtered).take(self.positions)
         products, deviance, ar_root = e.dot(e.T), 0.0, np.empty((0, 0))
         if p:  # the sum of squares of a stationary AR is |e|² - |Hv|² (Gohberg and Semencul)
             padded = np.concatenate([ar, np.zeros(p)])
-            H, T = padded[self.hankel], padded[self.toeplitz]
+            H, T = padded.take(self.hankel), padded.take(self.toeplitz)
             ar_root, ar_gradient, failed = dposv(T.T.dot(T) - H.dot(H), self.lags * ar[1:])
             if failed or ar_root[-1, -1] ** 2 < PRECISION:  # this is sigma² / var(v)
                 return None
@@ -71,18 +71,15 @@ class Likelihood:
             excess = v.dot(H)
             products -= excess.dot(excess.T)
 
-        root, inverse, failed = dposv(products, self.identity)
+        root, failed = dpotrf(products)
         if failed or root[-1, -1] ** 2 < PRECISION * e[-1].dot(e[-1]):
             return None
-        weights, variance = inverse[-1] / inverse[-1, -1], 1 / inverse[-1, -1] / self.nobs
+        whiten = dtrtri(root)[0]  # its first k rows and columns are those of the unknowns alone
+        weights, variance = whiten[:, -1] * root[-1, -1], root[-1, -1] ** 2 / self.nobs
         deviance += self.nobs * math.log(variance) + _log_determinant(root, k)
 
         # The gradient is the chain rule, applied to the steps above in reverse order.
-        slope = weights[:, None] * (weights / variance)
-        inverse = (inverse - slope / self.nobs)[:-1, :-1]
-        if k:
-            known = k == len(inverse)  # there is no regression to estimate
-            slope[:k, :k] += inverse if known else dposv(products[:k, :k], self.identity[:k, :k])[1]
+        slope = whiten[:, :k].dot(whiten[:, :k].T) + weights[:, None] * (weights / variance)
         back = np.bincount(self.positions.ravel(), slope.dot(e).ravel(), size + p)
         gradients = [ONE[:0]] * 4
         if p:
@@ -93,12 +90,12 @@ class Likelihood:
             back = np.correlate(back, ar)
             back -= np.bincount(self.first.ravel(), excess.dot(H).ravel(), size)
         if q:
-            back = dtbtrs(band, back.reshape(self.inputs.shape).T, "L", "T", "U")[0].T
+            back = divide(back.reshape(self.inputs.shape)[:, ::-1], ma)[:, ::-1]
             back[:, : self.lead] = 0
             ma_gradient = np.correlate(back.ravel()[q:], filtered[:-1])
             gradients[1::2] = self._by_factor(ma_gradient, theta, Theta)
         gradient = -2 * np.concatenate(gradients)
-        return Evaluation(deviance, gradient, variance, weights, inverse, v, e, ar_root)
+        return Evaluation(deviance, gradient, variance, weights, whiten, v, e, ar_root, ar, ma)
 
     def _by_factor(
         self, gradient: np.ndarray, short: np.ndarray, seasonal: np.ndarray

@@ -26,6 +26,7 @@ class Summit(NamedTuple):
     deviance: float
     x: np.ndarray
     converged: bool
+    inverse_hessian: np.ndarray | None = None  # what the climb learned of the curvature
 
 
 NOWHERE = Summit(math.inf, np.empty(0), False)
@@ -66,34 +67,46 @@ def inside(x: np.ndarray, orders: Orders, limit: float) -> Iterator[np.ndarray]:
 
 
 def climb(
-    likelihood: Likelihood, x: np.ndarray, tolerance: float = 1e-8, known: Summit = NOWHERE
+    likelihood: Likelihood,
+    x: np.ndarray,
+    tolerance: float = 1e-8,
+    known: Summit = NOWHERE,
+    inverse_hessian: np.ndarray | None = None,
 ) -> Summit:
     """Go uphill from x to a summit, or until it is plain that the path cannot beat the `known` one.
 
     A root and its reciprocal have the same likelihood, so the ground is level wherever an MA root
     is on the unit circle, be it a summit or the floor of a valley. A look inside tells which.
     """
-    summit = _bfgs(likelihood, x, tolerance, known)
-    for x in inside(summit.x, likelihood.orders, 0.995) if summit is not known else ():
+    summit = _bfgs(likelihood, x, tolerance, known, inverse_hessian)
+    given_up = not summit.converged and summit.deviance > known.deviance
+    for x in () if given_up else inside(summit.x, likelihood.orders, 0.995):
         if evaluate(likelihood, x)[0] < summit.deviance - tolerance:
             return climb(likelihood, x, tolerance, known)
     return summit
 
 
-def _bfgs(likelihood: Likelihood, x: np.ndarray, tolerance: float, known: Summit) -> Summit:
+def _bfgs(
+    likelihood: Likelihood,
+    x: np.ndarray,
+    tolerance: float,
+    known: Summit,
+    inverse_hessian: np.ndarray | None,
+) -> Summit:
     """Quasi-Newton steps, until both the last and the next gain less deviance than `tolerance`."""
     deviance, gradient = evaluate(likelihood, x)
     if not len(x) or deviance == math.inf:
         return Summit(deviance, x, deviance < math.inf)
     identity = np.eye(len(x))
-    inverse_hessian = _covariance(x, likelihood.orders) if x.any() else identity
-    inverse_hessian = inverse_hessian / (2 * likelihood.nobs)
+    if inverse_hessian is None:
+        covariance = _covariance(x, likelihood.orders) if x.any() else identity
+        inverse_hessian = covariance / (2 * likelihood.nobs)
     gain = math.inf
     for _ in range(MAX_STEPS):
         step = -inverse_hessian.dot(gradient)
         promised = -float(gradient.dot(step))
         if max(promised, gain / 100) < tolerance or promised < 1e-12:
-            return Summit(deviance, x, True)
+            return Summit(deviance, x, True, inverse_hessian)
         length = min(1, 0.5 / math.sqrt(step.dot(step)))
         for _ in range(15):
             phi, theta, Phi, Theta = split(x + length * step, likelihood.orders)
@@ -115,7 +128,7 @@ def _bfgs(likelihood: Likelihood, x: np.ndarray, tolerance: float, known: Summit
         x, deviance, gradient = new_x, new_deviance, new_gradient
         behind = deviance - known.deviance
         if behind > 0 and (behind > HOPELESS * max(gain, promised) or math.dist(x, known.x) < NEAR):
-            return known
+            break
     return Summit(deviance, x, False)
 
 

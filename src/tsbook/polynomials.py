@@ -5,8 +5,10 @@ A polynomial is an array of coefficients from lag 0: 1 - 0.5 B is [1, -0.5].
 
 import cmath
 from collections.abc import Callable
+from functools import cache, reduce
 
 import numpy as np
+from scipy.linalg.lapack import dtbtrs
 
 Orders = tuple[int, int, int, int]  # p, q, P, Q
 
@@ -32,8 +34,22 @@ def factors(coefficients: np.ndarray, orders: Orders, period: int) -> list[np.nd
 
 
 def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The product of two of those factors."""
+    """The product of two polynomials."""
     return a if b is ONE else b if a is ONE else np.convolve(a, b)
+
+
+@cache
+def differencing(lags: tuple[int, ...]) -> np.ndarray:
+    """The product of (1 - B^lag) over the lags."""
+    return reduce(product, [np.r_[1, np.zeros(lag - 1), -1] for lag in lags], ONE)
+
+
+def divide(rows: np.ndarray, polynomial: np.ndarray) -> np.ndarray:
+    """Solve polynomial(B) x = row, from a past of zeros. The polynomial starts with 1."""
+    if polynomial is ONE:
+        return rows
+    band = polynomial[None].repeat(rows.shape[1], axis=0)
+    return dtbtrs(band.T, rows.T, "L", "N", "U")[0].T
 
 
 def inverse_roots(coefficients: list[float]) -> list[complex]:

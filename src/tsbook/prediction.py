@@ -1,9 +1,10 @@
 """What a fitted ARIMA model predicts: one step ahead within the data, and many beyond them."""
 
 import numpy as np
-from scipy.linalg.lapack import dtbtrs
+import pandas as pd
 
 from .likelihood import Evaluation
+from .polynomials import differencing, divide, product
 from .regression import Regression
 
 
@@ -34,38 +35,34 @@ def one_step_errors(regression: Regression, found: Evaluation) -> tuple[np.ndarr
     return (regression.scale * errors * spread)[q:], (variances * spread**2)[q:]
 
 
-def forecast_errors(
-    regression: Regression, found: Evaluation, ar: np.ndarray, ma: np.ndarray, steps: int
+def forecast(
+    regression: Regression, found: Evaluation, exog: pd.DataFrame | None, steps: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Forecasts of y less its regression, and their variances / sigma².
+    """The forecasts of y and their standard errors, given the regressors at those times.
 
     Every column of the likelihood is carried forward with no more shocks. The variance is the
     sum of squared psi weights, plus what the unknowns' uncertainty adds.
     """
-    q, difference = len(ma) - 1, regression.difference
-    levels = regression.basis.T @ regression.levels
-    levels = np.vstack([np.zeros((q, levels.shape[1])), levels])
-    differences = np.zeros(found.e.shape)
-    differences[:q, :q], differences[q:, q:] = np.eye(q), regression.columns
-    ahead = _divide(_carried(ma, found.e, steps) - _carried(ar, differences, steps), ar)
-    ahead = _divide(ahead - _carried(difference, levels, steps), difference)
-    psi = _divide(np.append(ma, np.zeros(steps))[None, :steps], np.convolve(ar, difference))
+    q, ar = len(found.ma) - 1, product(found.ar, differencing(regression.lags))
+    ahead = np.zeros((len(found.e) + 1, steps))
+    _carry(found.ma, found.e, ahead[:-1])
+    _carry(ar, -regression.basis.T.dot(regression.levels), ahead[q:-1])
+    ahead[-1, : q + 1] = found.ma[:steps]  # an extra row, which becomes the psi weights
+    ahead = divide(ahead, ar)
     k = q + regression.holes
-    known_regression = np.linalg.inv(np.linalg.inv(found.inverse)[:k, :k])
-    added = (known_regression @ ahead[:k] * ahead[:k]).sum(axis=0)
-    return regression.scale * found.weights @ ahead, np.cumsum(psi**2) + added
+    doubt = found.whiten[:k, :k].T.dot(ahead[:k])
+    variances = found.variance * ((ahead[-1] ** 2).cumsum() + (doubt**2).sum(axis=0))
+    mean = regression.scale * found.weights.dot(ahead[:-1])
+    if regression.names:
+        mean += regression.coefficients(found).dot(
+            regression.design(exog, len(regression.y), steps)
+        )
+    return mean, abs(regression.scale) * np.sqrt(variances)
 
 
-def _carried(polynomial: np.ndarray, past: np.ndarray, steps: int) -> np.ndarray:
-    """The part of polynomial(B) x, at the next steps, that the past of each row supplies."""
+def _carry(polynomial: np.ndarray, past: np.ndarray, ahead: np.ndarray) -> None:
+    """Add to `ahead` the part of polynomial(B) x that the past of each row supplies."""
     degree = len(polynomial) - 1
-    lags = np.arange(degree, 0, -1)[:, None] + np.arange(min(steps, degree))
-    carried = np.zeros((len(past), steps))
-    latest = past[:, past.shape[1] - degree :]
-    carried[:, :degree] = latest @ np.append(polynomial, np.zeros(degree))[lags]
-    return carried
-
-
-def _divide(rows: np.ndarray, polynomial: np.ndarray) -> np.ndarray:
-    """Solve polynomial(B) x = row, from a past of zeros."""
-    return dtbtrs(polynomial[None].repeat(rows.shape[1], axis=0).T, rows.T, "L")[0].T
+    lags = np.arange(degree, 0, -1)[:, None] + np.arange(min(ahead.shape[1], degree))
+    padded = np.concatenate([polynomial, np.zeros(degree)])
+    ahead[:, :degree] += past[:, past.shape[1] - degree :].dot(padded.take(lags))

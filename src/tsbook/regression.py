@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import lapack
 
-from .likelihood import Likelihood
+from .likelihood import Evaluation, Likelihood
 from .polynomials import Orders
 
 MAX_HOLES = 2_000  # time grows with the square of this
@@ -18,7 +18,7 @@ class Regression:
     """A series, its regressors and its differencing: what all orders of ARMA error share."""
 
     def __init__(
-        self, y: pd.Series, exog: pd.DataFrame | None, d: int, D: int, period: int, constant: Any
+        self, y: np.ndarray, exog: pd.DataFrame | None, d: int, D: int, period: int, constant: Any
     ) -> None:
         if constant not in (None, True, False):
             raise ValueError(f"constant must be True, False or None, not {constant!r}.")
@@ -38,22 +38,16 @@ class Regression:
         ):
             raise ValueError(f"The coefficients {self.names} need names of their own. Rename exog.")
 
-        values = y.to_numpy()
-        missing = np.flatnonzero(np.isnan(values))
+        missing = np.isnan(y).nonzero()[0]
         self.holes = len(missing)
         self.nobs = len(y) - self.holes - d - D * period
         self.require((0, 0, 0, 0))
         # Any number can stand in for a missing value, since a dummy regressor absorbs it.
-        self.levels = np.vstack(
-            [
-                missing[:, None] == np.arange(len(y)),
-                self.design(exog, 0, len(y)),
-                np.nan_to_num(values, nan=values[0]) if self.holes else values,
-            ]
-        )
-        self.difference, columns = np.ones(1), self.levels
-        for lag in [1] * d + [period] * D:
-            self.difference = np.convolve(self.difference, [1] + [0] * (lag - 1) + [-1])
+        dummies = missing[:, None] == np.arange(len(y))
+        self.levels = columns = np.concatenate([dummies, self.design(exog, 0, len(y)), y[None]])
+        self.levels[-1, missing] = y[0]
+        self.lags = (1,) * d + (period,) * D
+        for lag in self.lags:
             columns = columns[:, lag:] - columns[:, :-lag]
 
         # Regressors and series are made orthonormal, so that their units cannot matter.
@@ -74,6 +68,10 @@ class Regression:
         rows += [] if exog is None else list(exog.fillna(0).to_numpy().T)  # blank only where y is
         return np.array(rows).reshape(-1, steps)
 
+    def coefficients(self, found: Evaluation) -> np.ndarray:
+        """The constant and the regressors' coefficients, in the units of the data."""
+        return -self.scale * self.basis[self.holes : -1].dot(found.weights[-len(self.basis) :])
+
     def name(self, orders: Orders) -> str:
         """A model's name, as in ARIMA(0,1,1)(0,1,1)12."""
         p, q, P, Q = orders
@@ -82,7 +80,7 @@ class Regression:
 
     def residuals(self) -> np.ndarray:
         """Least-squares residuals of an undifferenced series, up to a factor, with gaps bridged."""
-        known = np.flatnonzero(self.y.notna())
+        known = np.flatnonzero(~np.isnan(self.y))
         return np.interp(np.arange(len(self.y)), known, self.columns[-1, known])
 
     def require(self, orders: Orders) -> None:

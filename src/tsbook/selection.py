@@ -114,7 +114,10 @@ def select_arima(
         return [orders for orders in models if orders not in failures]
 
     def ranked() -> dict[Orders, ArimaFit]:
-        fits = [(orders, ArimaFit(regression, orders, search[orders])) for orders in sorted(search)]
+        fits = [
+            (orders, ArimaFit(series, regression, orders, search[orders]))
+            for orders in sorted(search)
+        ]
         return dict(sorted(fits, key=lambda pair: round(getattr(pair[1], criterion), 3)))
 
     def leader() -> Orders:  # white noise is always a candidate, and never has a flag

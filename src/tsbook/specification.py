@@ -22,7 +22,7 @@ def specify(
     """Settle whichever of D, d and the constant is None, in that order."""
 
     def model(d: int, D: int, constant: bool | None) -> Regression:
-        return Regression(y, exog, d, D, period, constant)
+        return Regression(y.to_numpy(), exog, d, D, period, constant)
 
     def regressors_allow(d: int, D: int, constant: bool) -> bool:
         try:
@@ -53,7 +53,7 @@ def specify(
         elif not regressors_allow(d, D, True):
             constant, why_constant = False, "the regressors already hold one"
         elif d:
-            constant, why_constant = _drifts(model(d, D, True))
+            constant, why_constant = _drifts(y, model(d, D, True))
         elif D:
             constant, why_constant = True, "seasonal differences need not average zero"
         else:
@@ -98,12 +98,12 @@ def _differences(x: np.ndarray, most: int) -> tuple[int, str]:
     return d, f"KPSS is {' and '.join(seen)}; above 0.46 it rejects stationarity"
 
 
-def _drifts(regression: Regression) -> tuple[bool, str]:
+def _drifts(y: pd.Series, regression: Regression) -> tuple[bool, str]:
     """Whether the drift is clear of zero, given ARMA(1,1) errors if they can be estimated."""
     terms = int(regression.nobs > 20 + len(regression.names))
-    fit = fit_orders(regression, (terms, terms, 0, 0))
+    fit = fit_orders(y, regression, (terms, terms, 0, 0))
     if fit.bse.hasnans:
-        fit = fit_orders(regression, (0, 0, 0, 0))
+        fit = fit_orders(y, regression, (0, 0, 0, 0))
     ratio = fit.params["drift"] / fit.bse["drift"]
     clear = bool(abs(ratio) > CLEAR_DRIFT)
     side = "beyond" if clear else "within"

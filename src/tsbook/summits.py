@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import partial, reduce
 from itertools import groupby
-from operator import le, mul
+from operator import attrgetter, le, mul
 
 import numpy as np
 
 from .likelihood import Likelihood
-from .optimiser import Summit, climb, inside
+from .optimiser import NEAR, NOWHERE, Summit, climb, inside
 from .polynomials import Orders, radius, split, with_moduli
 
 ROUGH = 0.01  # a tolerance in deviance that is enough to tell summits apart
-FINE = 1e-5  # and one that is enough for a table
+FINE = 1e-5  # and one that is enough for a table or a forecast
+REVIEW = 8  # a growing series gets every start again once it has this many new values
+REACH = 8  # a summit within this deviance of the best could overtake it before then
 
 # AR and MA factors that nearly cancel, as partial autocorrelations and MA coefficients.
 PAIRS = [([0.8], [-0.97]), ([0.98], [-0.8]), ([-0.8], [0.97]), ([-0.9], [0.9])]
@@ -28,10 +30,17 @@ SEASONAL_PAIRS = [([0.96], [-0.8]), ([-0.85], [0.9])]
 
 def highest(likelihood: Likelihood, summit: Summit | None = None) -> Summit:
     """The highest of a first summit, by default that above white noise, and its rivals."""
+    return _survey(likelihood, summit)[0]
+
+
+def _survey(likelihood: Likelihood, summit: Summit | None = None) -> list[Summit]:
+    """The highest summit, and then the end of each climb."""
     best = summit = summit or climb(likelihood, np.zeros(sum(likelihood.orders)))
+    ends = [summit]
     for x in _rival_starts(likelihood, summit.x):
-        best = _higher(best, climb(likelihood, x, ROUGH, best))
-    return summit if best is summit else climb(likelihood, best.x)
+        ends.append(climb(likelihood, x, ROUGH, best))
+        best = _higher(best, ends[-1])
+    return [summit if best is summit else climb(likelihood, best.x), *ends]
 
 
 def _rival_starts(likelihood: Likelihood, x: np.ndarray) -> Iterator[np.ndarray]:
@@ -60,6 +69,35 @@ def _pad(values: Iterable[float], size: int) -> list[float]:
 def _higher(first: Summit, second: Summit) -> Summit:
     """The first in a tie, so that rounding errors do not settle it."""
     return second if second.deviance < first.deviance - 1e-3 else first
+
+
+class Follower:
+    """The highest summit of one model, on a series that grows.
+
+    A new value moves a summit only a little, so it is found again in two or three steps.
+    """
+
+    def __init__(self) -> None:
+        self.summits: list[Summit] = []
+        self.reviewed = -REVIEW
+
+    def highest(self, likelihood: Likelihood, time: int) -> Summit:
+        """The highest summit, given the likelihood of the values up to `time`."""
+        found = [
+            climb(likelihood, old.x, 10 * ROUGH if rank else FINE, NOWHERE, old.inverse_hessian)
+            for rank, old in enumerate(self.summits)
+        ]
+        if time >= self.reviewed + REVIEW:
+            found, self.reviewed = [*found, *_survey(likelihood)], time
+        best = reduce(_higher, found)
+        if best is not found[0]:
+            best = climb(likelihood, best.x)
+        self.summits = [best]
+        for rival in sorted(found, key=attrgetter("deviance")):
+            apart = all(math.dist(rival.x, other.x) > 2 * NEAR for other in self.summits)
+            if apart and rival.deviance < best.deviance + REACH:
+                self.summits.append(rival)
+        return best
 
 
 class Search(dict[Orders, Summit]):

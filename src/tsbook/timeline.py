@@ -1,5 +1,6 @@
 """What an index says about time: its step, its gaps, its season and what comes next."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 import numpy as np
@@ -34,20 +35,25 @@ def _date_step(dates: pd.DatetimeIndex) -> offsets.BaseOffset:
         )
     # Days and months follow the wall clock, which jumps when daylight saving starts.
     wall = dates.tz_localize(None)
-    days = np.diff(wall.to_numpy()) / DAY.to_timedelta64()
-    if (days % 1).any() or days.min() == 0:
-        distance = np.gcd.reduce(np.diff(dates.asi8))
-        return pd.tseries.frequencies.to_offset(pd.Timedelta(distance, unit=dates.unit))
-    whole_days = int(np.gcd.reduce(days.astype(int)))
-    if days.min() >= 26 and (monthly := _month_step(wall)) is not None:
+    shortest, common = _distances(wall)
+    if common % DAY or not shortest:
+        return pd.tseries.frequencies.to_offset(_distances(dates)[1] if dates.tz else common)
+    if shortest.days >= 26 and (monthly := _month_step(wall)) is not None:
         return monthly
-    if whole_days % 7 == 0:
-        return offsets.Week(whole_days // 7, weekday=wall[0].weekday())
-    return offsets.Day(whole_days)
+    if common.days % 7 == 0:
+        return offsets.Week(common.days // 7, weekday=wall[0].weekday())
+    return offsets.Day(common.days)
+
+
+def _distances(dates: pd.DatetimeIndex) -> tuple[pd.Timedelta, pd.Timedelta]:
+    """The shortest distance between neighbours, and the longest that divides them all."""
+    distances = np.diff(dates.asi8)
+    shortest, common = distances.min(), np.gcd.reduce(distances)
+    return pd.Timedelta(shortest, dates.unit), pd.Timedelta(common, dates.unit)
 
 
 def _month_step(dates: pd.DatetimeIndex) -> offsets.BaseOffset | None:
-    months = int(np.gcd.reduce(np.diff(dates.year * 12 + dates.month)))
+    months = int(np.gcd.reduce(np.diff(dates.to_numpy().astype("datetime64[M]").astype(int))))
     first = dates[0].month
     for in_place, month, quarter, year in [
         (dates.is_month_start, offsets.MonthBegin, offsets.QuarterBegin, offsets.YearBegin),
@@ -96,6 +102,8 @@ def is_trading(index: pd.Index) -> bool:
         return False
     if index.freq is not None:
         return index.freq == offsets.BusinessDay()
+    if (index[-1] - index[0]).days < len(index):  # too close together to have skipped any
+        return False
     # One skipped weekend could be two lost days; two are a pattern.
     weekdays = index.day_of_week.to_numpy()
     if weekdays.max() > 4 or (np.diff(weekdays) < 0).sum() < 2:
@@ -113,9 +121,13 @@ def grid(index: pd.Index, most: int) -> pd.Index | None:
         return index
     offset = step(index)
     dated = isinstance(index, pd.DatetimeIndex)
-    if (index[-1] - index[0]) / (_length(offset) if dated else offset) > most:
+    length = _length(offset) if dated else offset
+    if (index[-1] - index[0]) / length > most:
         return None
     if dated:
+        if length > DAY:  # pandas makes weeks and months one at a time, but checks quickly
+            with suppress(ValueError):
+                return pd.DatetimeIndex(index, freq=offset)
         return pd.date_range(index[0], index[-1], freq=offset, name=index.name, unit=index.unit)
     if isinstance(offset, float):
         return index if np.allclose(np.diff(index), offset, rtol=0.02, atol=0) else None
