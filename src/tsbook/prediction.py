@@ -2,10 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from scipy.linalg.lapack import dtrtrs
 
 from .likelihood import Evaluation
 from .polynomials import differencing, divide, product
 from .regression import Regression
+
+BLOCK = 50  # values taken at once; any number gives the same errors
 
 
 def one_step_errors(regression: Regression, found: Evaluation) -> tuple[np.ndarray, np.ndarray]:
@@ -25,12 +28,17 @@ def one_step_errors(regression: Regression, found: Evaluation) -> tuple[np.ndarr
         estimate, covariance = np.zeros(unknowns), 1e9 * np.eye(unknowns)
         start = np.linalg.inv(e[:q, :q].T)  # the first q values are the first q unknowns
         estimate[:q], covariance[:q, :q] = start @ errors[:q], start @ start.T
-        for t, row in enumerate(e[:unknowns].T[q:], q):
-            gain = covariance @ row
-            errors[t] -= row @ estimate
-            variances[t] += row @ gain
-            estimate += gain * (errors[t] / variances[t])
-            covariance -= np.outer(gain, gain) / variances[t]
+        for t in range(q, len(errors), BLOCK):
+            block = slice(t, t + BLOCK)
+            rows = e[:unknowns, block].T
+            shared = rows @ covariance
+            # Dividing by a Cholesky factor takes from each error what the earlier ones foretell.
+            root = np.linalg.cholesky(np.eye(len(rows)) + shared @ rows.T)
+            gain = dtrtrs(root, shared, lower=1)[0]
+            news = dtrtrs(root, errors[block] - rows @ estimate, lower=1)[0]
+            errors[block], variances[block] = news * root.diagonal(), root.diagonal() ** 2
+            estimate += news @ gain
+            covariance -= gain.T @ gain
         errors[q + np.argsort(-variances[q:])[: regression.holes]] = np.nan
     return (regression.scale * errors * spread)[q:], (variances * spread**2)[q:]
 
