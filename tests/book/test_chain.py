@@ -7,7 +7,7 @@ import sys
 import nbformat
 import pytest
 
-from tsbook.course import SOURCES, CourseError, build, execution, pages
+from tsbook.course import SOURCES, CourseError, baselines, build, execution, notebooks, pages
 
 
 def edit(path, old, new):
@@ -43,6 +43,21 @@ def test_only_what_changed_runs_again_and_no_page_is_stale(
     assert "We get −0.500." in page and "Executing 2 of 2" in progress
 
 
+def test_a_page_is_parsed_only_after_an_edit_and_then_once(small_book, monkeypatch):
+    paths, cache, parsed = pages.chapters(small_book), small_book / "cache", []
+    execution.execute(paths, cache)
+    parse = pages.myst_to_notebook
+    monkeypatch.setattr(
+        pages, "myst_to_notebook", lambda text, **how: parsed.append(text) or parse(text, **how)
+    )
+    pages._parsed.cache_clear()
+    edit(paths[0], "The answer is", "We get")
+    file = execution.execute(paths, cache)[paths[0]]
+    for _ in range(2):
+        assert execution.finished(paths[0], file).cells[-1].source == "We get −0.667."
+    assert len(parsed) == 1 and len(list(cache.iterdir())) == 2
+
+
 @pytest.mark.parametrize(
     "old, new, message",
     [
@@ -70,7 +85,7 @@ def test_a_broken_link_fails_every_build_until_it_is_mended(small_book):
 
 
 def test_nbval_goes_red_when_a_number_in_the_prose_changes(small_book):
-    build.renew_baselines(["01"], small_book)
+    baselines.renew_baselines(["01"], small_book)
     shutil.copy(SOURCES / "conftest.py", small_book)
     baseline = small_book / "tests" / "baseline" / "01-one.ipynb"
 
@@ -117,11 +132,11 @@ def test_the_student_copies_return_when_the_site_is_deleted_and_rebuilt(small_bo
 
 
 def test_notebooks_never_overwrite_a_students_work(small_book, tmp_path):
-    build.write_notebooks(tmp_path / "mine", small_book)
+    notebooks.write_notebooks(tmp_path / "mine", small_book)
     one, two = sorted((tmp_path / "mine").glob("*.ipynb"))
     edit(one, "2 / 3", "my own work")
     two.unlink()
-    build.write_notebooks(tmp_path / "mine", small_book)
+    notebooks.write_notebooks(tmp_path / "mine", small_book)
     assert "my own work" in one.read_text(encoding="utf-8")
     assert nbformat.read(two, 4).cells[-1].source == "The answer is −0.667."
 
@@ -129,7 +144,7 @@ def test_notebooks_never_overwrite_a_students_work(small_book, tmp_path):
 def test_markup_with_no_plain_form_is_refused(small_book, tmp_path):
     edit(pages.chapters(small_book)[0], "The answer", "See {ref}`elsewhere`. The answer")
     with pytest.raises(CourseError, match=r"01-one.md has \{ref\}"):
-        build.write_notebooks(tmp_path / "mine", small_book)
+        notebooks.write_notebooks(tmp_path / "mine", small_book)
 
 
 def test_without_tex_the_message_says_what_to_install(small_book, monkeypatch):

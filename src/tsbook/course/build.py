@@ -1,11 +1,10 @@
-"""Build the book, the readers' notebooks and the baselines from one set of sources."""
+"""The three forms of the book, from one set of sources. Each returns the file to open."""
 
-import tempfile
 from pathlib import Path
 
-import nbformat
-
-from . import KERNEL, SOURCES, CourseError, execution, notebooks, pages
+from . import CourseError
+from .slides import write_decks
+from .tex import require_tex, typeset
 
 
 def html(root: Path, out: Path) -> Path:
@@ -13,15 +12,11 @@ def html(root: Path, out: Path) -> Path:
 
 
 def pdf(root: Path, out: Path) -> Path:
-    from .pdf import require_tex, typeset
-
     require_tex()
     return typeset(sphinx(root, out, "latex"))
 
 
 def slides(root: Path, out: Path) -> Path:
-    from .slides import write_decks
-
     folder = claim(out, "slides")
     write_decks(root, folder, out / "executed")
     return folder / "index.html"
@@ -65,41 +60,3 @@ def claim(out: Path, name: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / ".tsbook").touch()
     return folder
-
-
-def write_notebooks(out: Path, root: Path = SOURCES) -> None:
-    """The pages with code, as notebooks to work in."""
-    from .teaching.release import write_without_overwriting
-
-    paths = [page for page in pages.with_code(root) if page.stem != "index"]
-    with tempfile.TemporaryDirectory() as scratch:
-        # The numbers in the prose need the pages run; a checkout that was built has them.
-        built = root / "_build" / "executed"
-        files = execution.execute(paths, built if built.is_dir() else Path(scratch))
-        copies = {
-            page.stem: notebooks.for_readers(page, execution.finished(page, file), root)
-            for page, file in files.items()
-        }
-    write_without_overwriting(copies, out)
-
-
-def renew_baselines(prefixes: list[str], root: Path = SOURCES) -> None:
-    """Store the text outputs of the pages whose names start so (or of all), for nbval."""
-    folder = root / "tests" / "baseline"
-    if not folder.is_dir():
-        raise CourseError(
-            'Baselines belong to a checkout. Install one with pip install -e ".[dev]"'
-        )
-    paths = [
-        page for page in pages.with_code(root) if page.name.startswith(tuple(prefixes or [""]))
-    ]
-    if not paths:
-        raise CourseError(f"No page with code has a name that starts with {' or '.join(prefixes)}.")
-    for page, file in execution.execute(paths, root / "_build" / "executed").items():
-        baseline = execution.results(file)
-        baseline.metadata = {"kernelspec": KERNEL}
-        for output in (output for cell in baseline.cells for output in cell.outputs):
-            if "data" in output:
-                output.data, output.metadata = {"text/plain": output.data["text/plain"]}, {}
-        nbformat.write(baseline, folder / f"{page.stem}.ipynb")
-        print(f"Wrote tests/baseline/{page.stem}.ipynb")

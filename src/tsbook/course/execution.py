@@ -14,32 +14,40 @@ import nbformat
 from nbformat import NotebookNode
 
 from . import CourseError, pages
+from .saving import digest, notebook_text, replace_file
 
 PACKAGE = Path(__file__).parents[1]
 LIBRARIES = ("arch", "matplotlib", "numpy", "pandas", "pvlib", "scipy", "statsmodels")
 CELL_SECONDS = 600
 
 
-def fingerprints(paths: list[Path]) -> dict[Path, str]:
-    """For each page, a digest of all that its results depend on: code, helper, data, libraries."""
-    shared = hashlib.sha256(repr([sys.version, *map(metadata.version, LIBRARIES)]).encode())
+def _surroundings() -> str:
+    """A digest of what every page's results depend on: the helper, the data and the libraries."""
+    found: list[object] = [sys.version, *map(metadata.version, LIBRARIES)]
     for file in sorted(PACKAGE.rglob("*")):
         parts = file.relative_to(PACKAGE).parts
         if file.is_file() and not {"course", "__pycache__"} & set(parts):
-            shared.update(repr(parts).encode() + file.read_bytes())
-    digests = {}
-    for path in paths:
-        digest = shared.copy()
-        digest.update(
-            repr([cell.source for cell in pages.program(pages.read(path)).cells]).encode()
-        )
-        digests[path] = digest.hexdigest()[:20]
-    return digests
+            found += [parts, hashlib.sha256(file.read_bytes()).hexdigest()]
+    return digest(repr(found))
+
+
+def _file_for(page: Path, cache: Path, surroundings: str) -> Path:
+    """NAME.CODE.TEXT.ipynb, by digests. The text's spares parsing a page that was not edited."""
+    parser = metadata.version("jupytext"), Path(pages.__file__).read_bytes()
+    text = digest(repr([surroundings, parser, page.read_bytes()]))
+    if unedited := next(cache.glob(f"{page.stem}.*.{text}.ipynb"), None):
+        return unedited
+    code = digest(repr([surroundings, *(c.source for c in pages.program(pages.read(page)).cells)]))
+    file = cache / f"{page.stem}.{code}.{text}.ipynb"
+    for reworded in cache.glob(f"{page.stem}.{code}.*.ipynb"):
+        reworded.replace(file)
+    return file
 
 
 def execute(paths: list[Path], cache: Path) -> dict[Path, Path]:
     """Each page's file of results in `cache`, after running the pages that lack a current one."""
-    files = {path: cache / f"{path.stem}.{key}.ipynb" for path, key in fingerprints(paths).items()}
+    surroundings = _surroundings()
+    files = {path: _file_for(path, cache, surroundings) for path in paths}
     stale = [path for path in paths if not files[path].exists()]
     if not stale:
         return files
@@ -51,7 +59,7 @@ def execute(paths: list[Path], cache: Path) -> dict[Path, Path]:
     failures = []
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
     try:
-        jobs = {pool.submit(_run, path, files[path]): path for path in stale}
+        jobs = {pool.submit(_run, path, pages.read(path), files[path]): path for path in stale}
         for done, job in enumerate(as_completed(jobs), 1):
             try:
                 outcome = f"{job.result():.1f} s"
@@ -72,16 +80,15 @@ def results(file: Path) -> NotebookNode:
 
 def finished(page: Path, file: Path) -> NotebookNode:
     """A page with the results in `file` put in."""
-    return pages.filled(pages.read(page), results(file))
+    return pages.filled(page, results(file))
 
 
-def _run(page: Path, file: Path) -> float:
+def _run(page: Path, notebook: NotebookNode, file: Path) -> float:
     from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import AsyncKernelManager
     from nbclient import NotebookClient, exceptions
 
-    start, notebook = time.monotonic(), pages.read(page)
-    program, position = pages.program(notebook), 0
+    start, program, position = time.monotonic(), pages.program(notebook), 0
 
     def note_position(cell_index: int, **_: object) -> None:
         nonlocal position
@@ -121,7 +128,5 @@ def _run(page: Path, file: Path) -> float:
             ) from None
     for old in file.parent.glob(f"{page.stem}.*.ipynb"):
         old.unlink()
-    partial = file.with_suffix(".partial")
-    nbformat.write(program, partial)
-    partial.replace(file)
+    replace_file(file, notebook_text(program))
     return time.monotonic() - start

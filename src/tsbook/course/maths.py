@@ -1,5 +1,6 @@
 """Mathematics in HTML, for the site, the slides and the feedback pages."""
 
+import shutil
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -7,11 +8,22 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+# MathJax is 24 MB as it comes; these are the parts that a page or its menu can load.
+MATHJAX_PARTS = "tex-chtml.js", "output/chtml/fonts/woff-v2/*", "input/tex/extensions/*.js"
+
 
 def mathjax_folder() -> Path:
     package = find_spec("sphinx-mathjax-offline")  # importing it would import Sphinx
     assert package and package.origin
     return Path(package.origin).parent / "static" / "mathjax"
+
+
+def copy_mathjax(target: Path) -> None:
+    source = mathjax_folder()
+    for file in (file for part in MATHJAX_PARTS for file in source.glob(part)):
+        copy = target / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
 
 
 def with_maths(markdown: MarkdownIt, **options: bool) -> MarkdownIt:

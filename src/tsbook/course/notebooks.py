@@ -1,12 +1,26 @@
 """A page as a notebook for readers: plain Markdown, its numbers filled in, its solutions folded."""
 
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from nbformat import NotebookNode, v4
 
-from . import KERNEL, pages
+from . import KERNEL, SOURCES, execution, pages
 from .plain import PlainText, blocks, figure_of
+from .saving import notebook_text, write_if_new
+
+
+def write_notebooks(out: Path, root: Path = SOURCES) -> None:
+    """The pages with code, as notebooks to work in."""
+    paths = [page for page in pages.with_code(root) if page.stem != "index"]
+    with tempfile.TemporaryDirectory() as scratch:
+        # The numbers in the prose need the pages run; a checkout that was built has them.
+        built = root / "_build" / "executed"
+        files = execution.execute(paths, built if built.is_dir() else Path(scratch))
+        for page, file in files.items():
+            notebook = for_readers(page, execution.finished(page, file), root)
+            write_if_new(out / f"{page.stem}.ipynb", notebook_text(notebook).encode())
 
 
 def for_readers(page: Path, finished: NotebookNode, root: Path) -> NotebookNode:

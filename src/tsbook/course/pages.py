@@ -2,6 +2,7 @@
 
 import copy
 import re
+from functools import cache
 from pathlib import Path
 
 from jupytext.myst import myst_to_notebook
@@ -24,7 +25,12 @@ def with_code(root: Path) -> list[Path]:
 
 
 def read(page: Path) -> NotebookNode:
-    notebook = myst_to_notebook(page.read_text(encoding="utf-8"), add_source_map=True)
+    return copy.deepcopy(_parsed(page.read_text(encoding="utf-8")))
+
+
+@cache
+def _parsed(text: str) -> NotebookNode:
+    notebook = myst_to_notebook(text, add_source_map=True)
     notebook.metadata.update(kernelspec=KERNEL, language_info={"name": "python"})
     return notebook
 
@@ -52,9 +58,9 @@ def locate(notebook: NotebookNode, position: int) -> str:
     return f"line {line}, {what} {position + 1}"
 
 
-def filled(notebook: NotebookNode, executed: NotebookNode) -> NotebookNode:
+def filled(page: Path, executed: NotebookNode) -> NotebookNode:
     """The page with outputs under its code and values in its prose."""
-    notebook = copy.deepcopy(notebook)
+    notebook = read(page)
     for (_, cell), result in zip(_running(notebook), executed.cells, strict=True):
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = result.outputs, result.execution_count

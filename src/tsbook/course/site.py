@@ -1,7 +1,6 @@
 """The Sphinx extension for what the web pages need: local mathematics, downloads and links."""
 
 import re
-import shutil
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -13,21 +12,12 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 
 from . import CourseError, extension, notebooks
-from .maths import mathjax_folder
+from .maths import copy_mathjax
+from .saving import notebook_text, replace_file
 from .teaching.release import student_notebooks
 
-# MathJax is 24 MB as it comes; these are the parts that a page or its menu can load.
-MATHJAX_PARTS = "tex-chtml.js", "output/chtml/fonts/woff-v2/*", "input/tex/extensions/*.js"
 GITHUB = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
 LAUNCH_BRANCH = "launch-notebooks"  # written by .github/workflows/book.yml
-
-
-def copy_mathjax(target: Path) -> None:
-    source = mathjax_folder()
-    for file in (file for part in MATHJAX_PARTS for file in source.glob(part)):
-        copy = target / file.relative_to(source)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
 
 
 def repository(config: Config) -> str:
@@ -63,12 +53,12 @@ def add_links(app: Sphinx, name: str, _: str, context: dict[str, Any], doctree: 
     if name in extension.RESULTS and name != app.config.root_doc:
         file = f"{page.stem}.ipynb"
         notebook = notebooks.for_readers(page, extension.finished(app, name), Path(app.srcdir))
-        _write(notebook, Path(app.outdir, "notebooks", file))
+        replace_file(Path(app.outdir, "notebooks", file), notebook_text(notebook))
         links["Download the notebook"] = context["pathto"](f"notebooks/{file}", True)
         if repo:
             install = f'%pip install -q "tsbook-course[files] @ git+https://github.com/{repo}"'
             notebook.cells.insert(0, nbformat.v4.new_code_cell(install, id="install"))
-            _write(notebook, Path(app.outdir).parent / "launch" / file)
+            replace_file(Path(app.outdir).parent / "launch" / file, notebook_text(notebook))
             links["Open in Colab"] = (
                 f"https://colab.research.google.com/github/{repo}/blob/{LAUNCH_BRANCH}/{file}"
             )
@@ -108,12 +98,7 @@ class Assignments(SphinxDirective):
 def write_handouts(app: Sphinx, _: str, __: str, ___: dict[str, Any], doctree: Any) -> None:
     if doctree is not None:
         for name, notebook in doctree.get("handouts", {}).items():
-            _write(notebook, Path(app.outdir, "assignments", f"{name}.ipynb"))
-
-
-def _write(notebook: nbformat.NotebookNode, path: Path) -> None:
-    path.parent.mkdir(exist_ok=True)
-    nbformat.write(notebook, path)
+            replace_file(Path(app.outdir, "assignments", f"{name}.ipynb"), notebook_text(notebook))
 
 
 def finish_site(app: Sphinx, error: Exception | None) -> None:

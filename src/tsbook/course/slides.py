@@ -10,8 +10,8 @@ from string import Template
 from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
-from . import execution, pages, site
-from .maths import with_maths
+from . import execution, pages
+from .maths import copy_mathjax, with_maths
 from .plain import PlainText, blocks, figure_of
 
 LONE_EQUATION = re.compile(r"^\{eq\}`([\w-]+)`$", re.MULTILINE)
@@ -38,7 +38,7 @@ def write_decks(root: Path, folder: Path, cache: Path) -> None:
     (folder / "index.html").write_text(index, encoding="utf-8")
     for name in "deck.css", "deck.js":
         shutil.copyfile(assets / name, folder / name)
-    site.copy_mathjax(folder / "mathjax")
+    copy_mathjax(folder / "mathjax")
 
 
 def _slides(notebook: NotebookNode, text: PlainText) -> Iterator[tuple[str, str]]:

@@ -10,9 +10,11 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from .. import CourseError
+from ..saving import digest, replace_file
 from .judge import judge
-from .release import data_files, digest, read_source, role, source_files, student_copy
-from .report import Result, page_name, read_results, replace_file, write_reports
+from .release import data_files, read_source, role, source_files, student_copy
+from .report import write_reports
+from .results import Result, page_name, read_results
 from .sandbox import Sandbox
 from .submissions import Notebook, Submission, find_submissions, is_late, upload_number
 from .workers import run_all

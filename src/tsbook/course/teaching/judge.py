@@ -12,7 +12,8 @@ from typing import Any
 from nbformat import NotebookNode
 
 from .. import CourseError
-from .release import digest, role
+from ..saving import digest
+from .release import role
 from .sandbox import Sandbox
 from .session import Session, Stopped
 from .submissions import Cell, Notebook, displayed

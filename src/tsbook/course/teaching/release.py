@@ -1,22 +1,17 @@
 """Reading the assignments' sources, and making the students' copies from them."""
 
 import copy
-import hashlib
 import re
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
 from .. import KERNEL, CourseError
+from ..saving import digest, notebook_text, write_if_new
 
 FORMAT = 1  # of students' copies, marks.csv and stored results: see docs/assignments.md
 UNMARKED = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
 MARKER = re.compile(r"(?im)^\W*(begin|end)[ _-]*(solution|hidden|mark[ _-]*scheme).*")
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
 
 def source_files(folder: Path) -> dict[str, Path]:
@@ -92,22 +87,12 @@ def student_notebooks(folder: Path) -> dict[str, NotebookNode]:
     return {name: student_copy(name, read_source(path)) for name, path in files.items()}
 
 
-def write_without_overwriting(notebooks: dict[str, NotebookNode], out: Path) -> None:
-    """Write `out/NAME.ipynb` for each notebook. A file that differs is kept, and reported."""
-    for name, notebook in notebooks.items():
-        write_if_new(out / f"{name}.ipynb", f"{nbformat.writes(notebook)}\n".encode())
-
-
-def write_if_new(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not path.exists():
-        with path.open("xb") as file:
-            file.write(content)
-        print(f"Wrote {path}")
-    elif path.read_bytes() == content:
-        print(f"Up to date: {path}")
-    else:
-        print(f"Kept {path}, which differs. Move it away to get a fresh copy.")
+def release(folder: Path, out: Path) -> None:
+    """Write the students' copies of the assignments in `folder`, with their data."""
+    for name, notebook in student_notebooks(folder).items():
+        write_if_new(out / f"{name}.ipynb", notebook_text(notebook).encode())
+    for path, content in data_files(folder).items():
+        write_if_new(out / path, content)
 
 
 def data_files(folder: Path) -> dict[Path, bytes]:

@@ -1,65 +1,20 @@
-"""Stored results, and what is made from them: grades.csv, rows of marks.csv, and the pages."""
+"""What is made from the stored results: grades.csv, rows of marks.csv, and the pages."""
 
 import csv
 import io
 import itertools
-import json
 import re
-import unicodedata
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 
-from .. import CourseError
+from ..saving import replace_file
 from .feedback import PAGE, mathjax
 from .marks import MarksFile, as_text
-from .release import FORMAT, digest, role
+from .release import role
+from .results import Result, page_name
 from .submissions import as_notebook
-
-
-@dataclass
-class Result:
-    """One student's file in `results/`. docs/assignments.md describes the fields."""
-
-    student: str
-    assignment: str
-    source: str
-    inputs: str
-    notes: list[str]
-    tests: dict[str, dict[str, Any]] = field(default_factory=dict)
-    hand: dict[str, dict[str, Any]] = field(default_factory=dict)
-    cells: list[dict[str, Any]] = field(default_factory=list)
-    format: int = FORMAT
-
-
-def read_results(out: Path) -> list[Result]:
-    results = []
-    for path in (out / "results").glob("*.json"):
-        try:
-            fields = json.loads(path.read_bytes())
-            if fields["format"] > FORMAT:
-                raise CourseError(f"{path} comes from a later tsbook. Upgrade yours.")
-            results.append(Result(**fields))
-        except (ValueError, TypeError, KeyError) as error:
-            raise CourseError(f"{path} is damaged. Delete it, and grade again.") from error
-    return sorted(results, key=lambda result: result.student.casefold())
-
-
-def page_name(student: str) -> str:
-    """A name for the student that no file system or spreadsheet will alter."""
-    letters = unicodedata.normalize("NFKD", student).encode("ascii", "ignore").decode().lower()
-    words = "-".join(re.findall("[a-z0-9]+", letters))[:40] or "student"
-    return f"{words}-{digest(unicodedata.normalize('NFC', student))[:8]}"
-
-
-def replace_file(path: Path, text: str) -> None:
-    """Write all of the text or none of it, should the run be stopped or the disk fill."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(text.encode(errors="replace"))
-    partial.replace(path)
 
 
 def problems(result: Result) -> list[str]:

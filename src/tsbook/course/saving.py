@@ -1,0 +1,35 @@
+"""Writing files so that no work is lost, and digests that tell when a text has changed."""
+
+import hashlib
+from pathlib import Path
+
+import nbformat
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
+def replace_file(path: Path, text: str) -> None:
+    """Write all of the text or none of it, should the run be stopped or the disk fill."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(text.encode(errors="replace"))
+    partial.replace(path)
+
+
+def write_if_new(path: Path, content: bytes) -> None:
+    """Write a file for someone to work in. One that is there and differs is kept, and reported."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():
+        with path.open("xb") as file:
+            file.write(content)
+        print(f"Wrote {path}")
+    elif path.read_bytes() == content:
+        print(f"Up to date: {path}")
+    else:
+        print(f"Kept {path}, which differs. Move it away to get a fresh copy.")
+
+
+def notebook_text(notebook: nbformat.NotebookNode) -> str:
+    return f"{nbformat.writes(notebook)}\n"
