@@ -150,6 +150,12 @@ def test_regression_forecasts_match_regressors_by_name_and_time(regression):
         fit.forecast(11, x)
 
 
+def test_a_long_series_with_a_trace_of_clustering_reaches_arch_s_maximum():
+    noise = simulate.arma(200_000, rng=0)
+    peer = arch_model(noise).fit(disp="off", backcast=noise.var())
+    assert fit_garch(noise).llf > peer.loglikelihood - 0.01
+
+
 def test_shocks_of_one_size_leave_the_likelihood_flat():
     assert "too flat for standard errors" in repr(fit_garch(np.tile([-1, 1], 200)))
 

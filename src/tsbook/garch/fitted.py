@@ -123,15 +123,16 @@ class GarchFit(Result):
         if len(new):
             if exog is not None:
                 exog = beside(exog, returns if isinstance(returns, LABELLED) else given.to_series())
-            x = np.vstack([x, future_regressors(exog, new, [*self.exog])])
-        y = whole.to_numpy()
+            x = np.vstack([x, future_regressors(exog, new, [*self.exog]).to_numpy()])
+        y, e = whole.to_numpy(), self.resid.to_numpy()
         coefficients, theta, _ = self._model.parts(self.params.to_numpy())
-        mean = design(y, x, self.lags) @ coefficients
-        start = np.mean(self.resid.to_numpy() ** 2)
-        variance, _ = self._model.process.variances(theta, y[self.lags :] - mean, start)
-        columns = {"mean": mean, "variance": variance, "volatility": variance**0.5}
-        table = pd.DataFrame(columns, whole.index[self.lags :])
-        return table[table.index.isin(given)]
+        mean = design(y, x, self.lags).dot(coefficients)
+        variance, _ = self._model.process.variances(theta, y[self.lags :] - mean, e @ e / len(e))
+        times = whole.index[self.lags :]
+        rows = times.get_indexer(given)
+        rows = rows[rows >= 0]  # the first `lags` returns have no forecast
+        table = np.array([mean[rows], variance[rows], np.sqrt(variance[rows])])
+        return pd.DataFrame(table.T, times[rows], FORECASTS[:3])
 
     def _joined(self, returns: Data) -> tuple[pd.Index, pd.Series]:
         """The times of `returns`, and one checked series of the fitted returns and these."""
@@ -141,15 +142,16 @@ class GarchFit(Result):
         if (new.index.dtype.kind in "MO") != (old.index.dtype.kind in "MO"):
             raise ValueError("Index these returns like the fitted ones, or pass .to_numpy().")
         new, end = new.dropna(), old.index[-1]
-        seen, later = new[new.index <= end], new[new.index > end]
-        if not np.allclose(seen, old.reindex(seen.index), rtol=0, atol=1e-9 * self.resid.std()):
+        cut, largest = new.index.searchsorted(end, "right"), np.abs(old.to_numpy()).max()
+        seen, later = new.iloc[:cut], new.iloc[cut:]
+        if cut and not np.allclose(seen, old.reindex(seen.index), 0, 1e-9 * self.resid.std()):
             raise ValueError(
                 f"Up to {label(end)} these returns differ from the fitted ones. Pass the returns "
                 "that follow, in the same units."
             )
         if new.empty or (len(later) and later.index[0] > timeline.future(old.index, 7)[-1]):
             raise ValueError(f"The returns must carry on from {label(end)}, where the fit ends.")
-        if len(later) and later.abs().median() > 10 * old.abs().max():
+        if len(later) and np.mean(np.abs(later.to_numpy()) > 10 * largest) > 0.5:
             raise ValueError("These returns dwarf the fitted ones. Pass returns in the same units.")
         return new.index, as_series(pd.concat([old, later]), "returns", calendar=self.calendar)
 

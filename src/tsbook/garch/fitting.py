@@ -10,6 +10,7 @@ from ..timeline import Calendar
 from .fitted import GarchFit
 from .likelihood import Likelihood, design
 from .process import Process
+from .search import maximum
 
 MAX_ORDER = 50
 
@@ -71,7 +72,7 @@ def fit_garch(
     if scale < 1e-10 * y.std():
         raise ValueError("The mean fits the returns exactly, and leaves no variance. Check exog.")
     model = Likelihood(errors / scale, basis.T, process, heavy)
-    best, k = model.maximum(), len(to_slopes)
+    best, k = maximum(model), len(to_slopes)
 
     to_units = np.eye(len(names))
     to_units[:k, :k], to_units[k, k] = scale * to_slopes, scale**2
