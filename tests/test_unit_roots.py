@@ -72,3 +72,24 @@ def test_kpss_copes_with_strongly_negative_autocorrelation():
     statistic, _, lags, _ = kpss(changes, "c", result_object=False)
     found = unit_root_tests(changes).kpss
     assert (found.statistic, found.lags) == approx((statistic, lags))
+
+
+@given(
+    st.integers(0, 999), st.sampled_from(["c", "ct"]), st.sampled_from(["walk", "twice", "wave"])
+)
+def test_long_series_match_statsmodels_even_when_nearly_collinear(seed, regression, kind):
+    shocks = simulate.arma(1500, ma=0.6, rng=seed).to_numpy()
+    y = {
+        "walk": shocks.cumsum(),
+        "twice": shocks.cumsum().cumsum(),
+        "wave": np.sin(np.arange(1500)) + 1e-6 * shocks,
+    }[kind]
+    found = unit_root_tests(y, regression).adf
+    statistic, _, lags, *_ = adfuller(y, regression=regression, result_object=False)
+    assert (found.statistic, found.lags) == approx((statistic, lags), rel=1e-6)
+
+
+def test_a_long_exact_pattern_is_refused():
+    for y in np.arange(5000) * 0.1, np.arange(5000) % 7:
+        with pytest.raises(ValueError, match="exact pattern"):
+            unit_root_tests(y)

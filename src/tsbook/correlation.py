@@ -11,6 +11,7 @@ from .checks import Data, as_count, as_series
 from .results import HypothesisTest
 from .timeline import Calendar
 
+COLUMNS = pd.Index(["acf", "pacf"])
 MAX_LAGS = 20_000  # the PACF takes time in proportion to the square of this
 
 
@@ -31,12 +32,9 @@ def correlogram(y: Data, lags: int | None = None, *, calendar: Calendar = None) 
     series = as_series(y, min_length=3, gaps=True, varying=True, calendar=calendar)
     lags = lags_to_show(series, lags)
     acf = autocorrelations(series, lags)
-    table = pd.DataFrame(
-        {"acf": acf, "pacf": partial_autocorrelations(acf)}, pd.RangeIndex(1, lags + 1, name="lag")
-    )
-    if series.hasnans:
-        table.columns.name = "divisor: pairs + lag"
-    return table
+    table = np.array([acf, partial_autocorrelations(acf)]).T
+    note = "divisor: pairs + lag" if np.isnan(series.to_numpy()).any() else None
+    return pd.DataFrame(table, pd.RangeIndex(1, lags + 1, name="lag"), COLUMNS.rename(note))
 
 
 def lags_to_show(series: pd.Series, lags: int | None) -> int:
@@ -51,27 +49,28 @@ def autocorrelations(series: pd.Series, lags: int) -> np.ndarray:
     """r(1), ..., r(lags) of a checked series."""
     values = series.to_numpy()
     known = ~np.isnan(values)
-    n = int(known.sum())
+    n = np.count_nonzero(known)
     if as_count(lags, "lags", maximum=MAX_LAGS) >= n:
         raise ValueError(f"lags={lags} is too many for {n} values. Use at most {n - 1}.")
-    if n == len(values):
-        sums = _lagged_products(values - values.mean(), lags)
-    else:
-        pairs = _lagged_products(known.astype(float), lags).round()
+    x = values - (values[known] if n < len(values) else values).mean()
+    x[~known] = 0
+    x /= x.max()  # so that no choice of units can overflow the products
+    sums = lagged_products(x, lags)
+    if n < len(values):
+        pairs = lagged_products(known.astype(float), lags).round()
         if not pairs.all():
             raise ValueError(
                 f"The gaps leave no pair of values {pairs.argmin()} steps apart. Use fewer lags, "
                 "or a longer time step."
             )
-        sums = _lagged_products(np.where(known, values - values[known].mean(), 0), lags)
         sums /= pairs + np.arange(lags + 1)
     return np.clip(sums[1:] / sums[0], -1, 1)
 
 
-def _lagged_products(x: np.ndarray, lags: int) -> np.ndarray:
-    x = x / np.abs(x).max()  # so that no choice of units can overflow the products
+def lagged_products(x: np.ndarray, lags: int) -> np.ndarray:
+    """The sum of x[t] x[t+h], for h = 0, ..., `lags`."""
     if lags < 200:
-        return np.array([x[h:] @ x[: len(x) - h] for h in range(lags + 1)])
+        return np.correlate(np.concatenate([x, np.zeros(lags)]), x)
     size = fft.next_fast_len(len(x) + lags, real=True)
     return fft.irfft(np.abs(fft.rfft(x, size)) ** 2, size)[: lags + 1]
 
@@ -79,15 +78,16 @@ def _lagged_products(x: np.ndarray, lags: int) -> np.ndarray:
 def partial_autocorrelations(acf: np.ndarray) -> np.ndarray:
     """The Durbin-Levinson recursion on autocorrelations at lags 1, 2, ..."""
     phi, pacf, variance = np.zeros(len(acf)), np.zeros(len(acf)), 1.0
-    for h in range(len(acf)):
-        pacf[h] = phi[h] = (acf[h] - phi[:h] @ acf[:h][::-1]) / variance
-        if abs(pacf[h]) >= 1:
+    for h, r in enumerate(acf.tolist()):
+        known = phi[:h]
+        pacf[h] = phi[h] = last = (r - float(known[::-1].dot(acf[:h]))) / variance
+        if abs(last) >= 1:
             raise ValueError(
                 f"The PACF is undefined from lag {h + 1}: no stationary series has these "
                 "autocorrelations, which gaps can cause. Use fewer lags, or a stretch without gaps."
             )
-        phi[:h] -= pacf[h] * phi[:h][::-1]
-        variance *= 1 - pacf[h] ** 2
+        known -= last * known[::-1]
+        variance *= 1 - last**2
     return pacf
 
 
@@ -128,7 +128,7 @@ def ljung_box(
     errors, fitted = residuals_of(y_or_fit)
     fitted = fitted if model_df is None else as_count(model_df, "model_df", minimum=0)
     series = as_series(errors, min_length=4, gaps=True, varying=True, calendar=calendar)
-    n = int(series.count())
+    n = int(np.count_nonzero(~np.isnan(series.to_numpy())))
     if lags is None:
         season = timeline.seasonal_period(series.index)
         lags = max(min(2 * season if season > 1 else 10, n // 5), fitted + 3)
