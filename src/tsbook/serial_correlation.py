@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import fft, linalg, optimize
+from scipy import fft, optimize
 
 from . import timeline
 from .checks import as_choice, as_count, as_number, as_series
@@ -13,6 +13,8 @@ from .results import HypothesisTest
 
 
 class Bounds(NamedTuple):
+    """The lower and upper bounds of the critical value."""
+
     dL: float
     dU: float
 
@@ -43,23 +45,23 @@ def durbin_watson(ols_result: Any, alternative: str = "positive") -> HypothesisT
     timed_rows = _rows_in_time(model)
     known = np.flatnonzero(~np.isnan(timed_rows.to_numpy()))
     rows, after_gap = timed_rows.to_numpy()[known].astype(int), np.diff(known) > 1
-    y, x = model.wendog[rows], model.wexog[rows]
+    y = model.wendog[rows]
     if not np.isfinite(y).all():
         raise ValueError("The response has missing values. Fit again with missing='drop'.")
-    sizes = np.abs(x).max(axis=0)
-    basis = linalg.orth(x / np.where(sizes, sizes, 1))
-    errors = y - basis @ (basis.T @ y)
-    if len(y) - basis.shape[1] < 2 or after_gap.all():
+    basis = _orthonormal(model.wexog.T.take(rows, axis=1))
+    errors = y - (basis @ y) @ basis
+    if len(y) - len(basis) < 2 or after_gap.all():
         raise ValueError(
-            f"{len(y)} rows are too few to test a fit with {basis.shape[1]} coefficients. It takes "
+            f"{len(y)} rows are too few to test a fit with {len(basis)} coefficients. It takes "
             "two more rows than coefficients, and some rows that are neighbours in time."
         )
     if np.abs(errors).max() <= 1e-13 * np.abs(y).max():
         raise ValueError("The fit is perfect, so there are no errors to test. Check the response.")
-    _refuse_lagged_response(model.endog[rows], model.exog[rows], model.exog_names)
+    _refuse_lagged_response(model, rows)
 
-    statistic = float(np.sum(np.diff(errors)[~after_gap] ** 2) / (errors @ errors))
-    below, above = _tails(statistic, np.split(basis, np.flatnonzero(after_gap) + 1))
+    changes = np.diff(errors)[~after_gap]
+    statistic = float(changes @ changes / (errors @ errors))
+    below, above = _tails(statistic, np.split(basis, np.flatnonzero(after_gap) + 1, axis=1))
     pvalue, against = {
         "positive": (below, "positive correlation"),
         "negative": (above, "negative correlation"),
@@ -105,21 +107,19 @@ def durbin_watson_bounds(n: int, k: int, alpha: float = 0.05) -> Bounds:
 
 def _rows_in_time(model: Any) -> pd.Series:
     """The model's row number at each step of time."""
-    labels = model.data.row_labels
-    rows = pd.Series(np.arange(len(model.endog), dtype=float), labels)
+    rows = pd.Series(np.arange(len(model.endog), dtype=float), model.data.row_labels, copy=False)
     if rows.index.dtype.kind in "iu" and rows.index.name is None and len(rows) > 3:
         # Mere row numbers prove nothing, so look for anything that contradicts them.
-        clocks = {"The row labels are": rows.index.to_numpy()}
-        for name, column in zip(model.exog_names, model.exog.T, strict=True):
-            steps = np.diff(np.sort(column))
-            if 0 < steps.max() < 1.01 * steps.min():
-                clocks[f"{name!r} counts in equal steps, as time does, but is"] = column
+        clocks = {"The row labels are": rows.index}
+        steps = np.diff(np.sort(model.exog.T))
+        for j in np.flatnonzero(steps.max(axis=1) < 1.01 * steps.min(axis=1)):
+            what = f"{model.exog_names[j]!r} counts in equal steps, as time does, but is"
+            clocks[what] = pd.Index(model.exog[:, j])
         frame = getattr(model.data, "frame", None)
         if isinstance(frame, pd.DataFrame):
             for name, dates in frame.select_dtypes(["datetime", "datetimetz"]).items():
                 clocks[f"The dates in {name!r} are"] = dates.dropna()
-        for what, values in clocks.items():
-            clock = pd.Index(values)
+        for what, clock in clocks.items():
             if not (clock.is_monotonic_increasing or clock.is_monotonic_decreasing):
                 raise ValueError(
                     f"{what} out of order, so the time order of the residuals is in doubt. "
@@ -128,12 +128,20 @@ def _rows_in_time(model: Any) -> pd.Series:
     return as_series(rows, "the regression", gaps=True)
 
 
-def _refuse_lagged_response(y: np.ndarray, x: np.ndarray, names: list[str]) -> None:
-    for lag, column in np.argwhere(x[: min(len(y) // 2, 400)] == y[0]):
-        if lag and np.array_equal(x[lag:, column], y[:-lag]):
+def _orthonormal(x: np.ndarray) -> np.ndarray:
+    """Orthonormal rows that span those of x, whatever their units."""
+    sizes = np.abs(x).max(axis=1)
+    axes, lengths, _ = np.linalg.svd(x.T / np.where(sizes, sizes, 1), full_matrices=False)
+    return axes.T[lengths > lengths[0] * max(x.shape) * np.finfo(float).eps]
+
+
+def _refuse_lagged_response(model: Any, rows: np.ndarray) -> None:
+    y, x = model.endog[rows], model.exog
+    for lag, j in zip(*np.nonzero(x[rows[: min(len(y) // 2, 400)]] == y[0]), strict=True):
+        if lag and np.array_equal(x[rows[lag:], j], y[:-lag]):
             raise ValueError(
-                f"{names[column]!r} is the response at lag {lag}, and the Durbin-Watson test is "
-                "not valid with a lagged response. Use statsmodels' acorr_breusch_godfrey."
+                f"{model.exog_names[j]!r} is the response at lag {lag}, and the Durbin-Watson test "
+                "is not valid with a lagged response. Use statsmodels' acorr_breusch_godfrey."
             )
 
 
@@ -144,10 +152,11 @@ def _eigenvalues(n: int) -> np.ndarray:
 
 def _tails(statistic: float, runs: list[np.ndarray]) -> tuple[float, float]:
     """P(DW < statistic) and P(DW > statistic), given the regressors' basis cut at each gap."""
-    weights = np.concatenate([_eigenvalues(len(run)) for run in runs]) - statistic
-    basis = np.vstack([fft.dct(run, axis=0, norm="ortho") for run in runs])
-    n, k = basis.shape
-    if n > max(120, 10 * k):
+    weights = np.concatenate([_eigenvalues(run.shape[1]) for run in runs]) - statistic
+    basis = np.concatenate([fft.dct(run, norm="ortho") for run in runs], axis=1)
+    k, n = basis.shape
+    if n > max(70, 10 * k):
         return sign_chances(weights, basis)
-    rest = np.linalg.qr(basis, "complete")[0][:, k:]
-    return sign_chances(np.linalg.eigvalsh((rest.T * weights) @ rest))
+    # With few rows it is quicker to project first. That leaves k eigenvalues of 0, which are idle.
+    projection = np.eye(n) - basis.T @ basis
+    return sign_chances(np.linalg.eigvalsh((projection * weights) @ projection))
