@@ -37,3 +37,10 @@ def test_a_wrong_name_gets_a_suggestion():
 def test_importing_tsbook_loads_no_heavy_library():
     code = "import sys, tsbook; print({'numpy', 'pandas', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_changing_a_loaded_series_does_not_change_the_next():
+    changed = tsbook.load("nile")
+    changed.iloc[0], changed.index.name, changed.name = 0, "when", "what"
+    fresh = tsbook.load("nile")
+    assert (fresh.iloc[0], fresh.index.name) == (1120, "year") and fresh.name != "what"

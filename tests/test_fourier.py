@@ -44,3 +44,11 @@ def test_too_many_harmonics_are_refused():
 def test_a_duration_of_one_step_or_less_is_refused(period):
     with pytest.raises(ValueError, match="longer than one step"):
         fourier_terms(pd.date_range("2020", periods=30), period, 1)
+
+
+@given(st.floats(2.1, 2000), st.integers(-(10**6), 10**6))
+def test_every_harmonic_follows_the_formula(period, first):
+    t, harmonics = np.arange(first, first + 5), int(period / 2 - 0.01)
+    angles = 2 * np.pi * np.outer(t % period, np.arange(1, harmonics + 1)) / period
+    terms = fourier_terms(t, period, harmonics).to_numpy()
+    np.testing.assert_allclose(terms[:, 1::2] + 1j * terms[:, ::2], np.exp(1j * angles), atol=1e-10)

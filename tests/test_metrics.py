@@ -105,3 +105,13 @@ def test_refusals(actual, forecast, message):
 def test_swapped_limits_are_refused():
     with pytest.raises(ValueError, match="swapped"):
         metrics.coverage(ACTUAL, FORECAST + 1, FORECAST - 1)
+
+
+def test_arrays_of_floats_are_checked_like_any_other_input():
+    good = np.array([1.0, 2.0, 4.0])
+    assert metrics.mae(np.array([2.0, np.nan, 7.0]), good) == 2
+    for bad, message in ([1, np.inf, 0], "infinite"), ([1, np.nan, 0], "missing"), ([1], "has 1"):
+        with pytest.raises(ValueError, match=message):
+            metrics.mae(good, np.array(bad, float))
+    with pytest.raises(metrics.UndefinedMetric, match="0 at 1"):
+        metrics.mape(good - 2, good)

@@ -2,6 +2,7 @@
 
 import tomllib
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -16,8 +17,9 @@ def catalogue() -> pd.DataFrame:
     >>> catalogue().loc["lake_huron", "units"]
     'feet'
     """
-    table = pd.DataFrame.from_dict(ENTRIES, orient="index").rename_axis("name")
-    return table[["description", "step", "units", "credit", "terms"]]
+    columns = ["description", "step", "units", "credit", "terms"]
+    rows = [[entry[column] for column in columns] for entry in ENTRIES.values()]
+    return pd.DataFrame(rows, pd.Index(ENTRIES, name="name"), columns)
 
 
 def load(name: str) -> pd.Series | pd.DataFrame:
@@ -34,10 +36,15 @@ def load(name: str) -> pd.Series | pd.DataFrame:
         similar = similar or get_close_matches(str(name).lower(), ENTRIES)
         hint = f" Did you mean {' or '.join(map(repr, similar))}?" if similar else ""
         raise ValueError(f"No data set is called {name!r}.{hint} tsbook.catalogue() lists them.")
+    return _read(name).copy()
+
+
+@cache
+def _read(name: str) -> pd.Series | pd.DataFrame:
     table = pd.read_csv(FOLDER / f"{name}.csv", index_col=0)
     index = table.index
     if frequency := ENTRIES[name].get("freq"):
-        table.index = pd.date_range(index[0], index[-1], freq=frequency, name=index.name)
+        table.index = pd.date_range(index[0], periods=len(index), freq=frequency, name=index.name)
     else:
         table.index = pd.RangeIndex(index[0], index[-1] + 1, name=index.name)
     return table.squeeze("columns")

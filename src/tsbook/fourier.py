@@ -41,20 +41,35 @@ def fourier_terms(index: pd.Index | ArrayLike, period: float | str, harmonics: i
             f"A period of {steps_per_cycle:g} steps has only {int(steps_per_cycle // 2)} "
             f"harmonics; faster waves repeat slower ones. Use fewer than {harmonics}."
         )
-    columns = {}
-    for k in range(1, harmonics + 1):
-        if 2 * k != steps_per_cycle:
-            columns[f"sin{k}_{period}"] = np.sin(2 * np.pi * k * cycles)
-        columns[f"cos{k}_{period}"] = np.cos(2 * np.pi * k * cycles)
-    return pd.DataFrame(columns, index)
+    names = [f"{wave}{k + 1}_{period}" for k in range(harmonics) for wave in ("sin", "cos")]
+    waves = _waves(2 * np.pi * cycles, harmonics)
+    if 2 * harmonics == steps_per_cycle:  # the last cosine takes the place of its sine
+        waves[-2] = waves[-1]
+        waves, names = waves[:-1], [*names[:-2], names[-1]]
+    return pd.DataFrame(waves.T, index, names, copy=False)
+
+
+def _waves(angles: np.ndarray, harmonics: int) -> np.ndarray:
+    """Rows sin(a), cos(a), sin(2a), cos(2a), ... Adding angles is quicker than more sines."""
+    waves = np.empty((harmonics, 2, len(angles)))
+    sin, cos = np.sin(angles, out=waves[0, 0]), np.cos(angles, out=waves[0, 1])
+    for last, wave in zip(waves, waves[1:], strict=False):
+        np.multiply(last, cos, out=wave)
+        wave[0] += last[1] * sin
+        wave[1] -= last[0] * sin
+    return waves.reshape(2 * harmonics, -1)
 
 
 def _wall_clock(index: pd.Index) -> pd.DatetimeIndex:
     return index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index.tz_localize(None)
 
 
+def _in_order(index: pd.Index) -> pd.Index:
+    return index if index.is_monotonic_increasing else index.sort_values()
+
+
 def _by_duration(index: pd.Index, period: str) -> tuple[np.ndarray, float]:
-    step = timeline.step_length(index.sort_values())
+    step = timeline.step_length(_in_order(index))
     if step is None:
         raise ValueError(f"period={period!r} needs dates. Give the period as a number of steps.")
     try:
@@ -67,7 +82,7 @@ def _by_duration(index: pd.Index, period: str) -> tuple[np.ndarray, float]:
 
 
 def _step_numbers(index: pd.Index) -> np.ndarray:
-    ordered = index.sort_values()
+    ordered = _in_order(index)
     step = timeline.step_length(ordered)
     if step is None:
         return index.to_numpy()
@@ -76,7 +91,7 @@ def _step_numbers(index: pd.Index) -> np.ndarray:
             "These dates skip weekends, so a number of steps is not a fixed length of time. "
             "Give the period as a duration, such as '7D' or '365.25D'."
         )
-    dates = _wall_clock(index)
-    if months := timeline.months_per_step(timeline.step(ordered)):
-        return (12 * (dates.year - EPOCH.year) + dates.month - 1).to_numpy() // months
-    return ((dates - EPOCH) // step).to_numpy()
+    dates = _wall_clock(index).to_numpy()
+    if step >= 28 * timeline.DAY and (months := timeline.months_per_step(timeline.step(ordered))):
+        return dates.astype("datetime64[M]").astype(int) // months
+    return (dates - EPOCH.to_numpy()) // step.to_numpy()

@@ -41,7 +41,9 @@ def random_walk(
     if steps == "coin":
         moves = generator.choice([drift - sigma, drift + sigma], (count, n))
     else:
-        moves = generator.normal(drift, sigma, (count, n))
+        moves = generator.standard_normal((count, n))  # the same draws as .normal, but quicker
+        moves *= sigma
+        moves += drift
     moves[:, 0] += as_number(start, "start")
     return labelled(np.cumsum(moves, axis=1, out=moves).T, paths)
 
@@ -80,10 +82,11 @@ def arma(
         )
     root = _stationary_state_root(phi, theta) if order else None
     generator = np.random.default_rng(rng)
-    values = generator.normal(0, sigma, (count, n))
+    values = generator.standard_normal((count, n))
     if root is not None:
-        state = generator.normal(0, sigma, as_shape(order, count)[::-1]) @ root
+        state = generator.standard_normal(as_shape(order, count)[::-1]) @ root
         values, _ = signal.lfilter([1, *theta], [1, *np.negative(phi)], values, zi=state)
+    values *= sigma
     values += mean
     return labelled(values.T, paths)
 

@@ -1,7 +1,7 @@
 """A function for each metric, and `accuracy` for them all."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -148,9 +148,14 @@ def accuracy(
     values, reasons = pairs.scores(extra)
     if missing := np.size(actual) - len(pairs.actual):
         notes["MAE"] = f"Times left out because the actual value is missing: {missing}."
-    scores = Scores(list(values.values()), list(values))
+    scores = Scores(np.array([*values.values()]), _index(*values).view(), copy=False)
     scores.attrs["notes"] = notes | reasons
     return scores
+
+
+@cache  # pandas takes longer over the names than numpy does over the metrics
+def _index(*names: str) -> pd.Index:
+    return pd.Index(names)
 
 
 def _naive_scale(train: Data, period: int | None) -> tuple[np.ndarray, int]:

@@ -1,5 +1,6 @@
 """Forecasts paired with what happened, and the formula of each metric."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..checks import Data, as_numbers
+from ..checks import as_numbers
 from ..timeline import label
 
 
@@ -22,21 +23,21 @@ class Pairs:
 
     actual: np.ndarray
     forecast: np.ndarray
-    times: pd.Index
+    times: pd.Index | range
 
     @cached_property
     def error(self) -> np.ndarray:
         return self.actual - self.forecast
 
     @cached_property
-    def percentages(self) -> np.ndarray:
-        return self._per_cent_of(np.abs(self.actual), "the actual value")
+    def shares(self) -> np.ndarray:
+        return self._share_of(np.abs(self.actual), "the actual value")
 
-    def _per_cent_of(self, size: np.ndarray, what: str) -> np.ndarray:
-        if not size.all():
+    def _share_of(self, size: np.ndarray, what: str) -> np.ndarray:
+        if size.min() == 0:
             when = label(self.times[size.argmin()])
             raise UndefinedMetric(f"It divides by {what}, which is 0 at {when}.")
-        return 100 * np.abs(self.error) / size
+        return np.abs(self.error) / size
 
     def mbe(self) -> float:
         return float(self.error.mean())
@@ -57,14 +58,15 @@ class Pairs:
         return 100 * self.rmse() / level
 
     def mape(self) -> float:
-        return float(self.percentages.mean())
+        return 100 * float(self.shares.mean())
 
     def meape(self) -> float:
-        return float(np.median(self.percentages))
+        ordered, n = np.sort(self.shares), len(self.actual)  # far quicker than np.median
+        return 50 * float(ordered[(n - 1) // 2] + ordered[n // 2])
 
     def smape(self) -> float:
         size = np.abs(self.actual) + np.abs(self.forecast)
-        return 2 * float(self._per_cent_of(size, "|actual| + |forecast|").mean())
+        return 200 * float(self._share_of(size, "|actual| + |forecast|").mean())
 
     def mase(self, scale: np.ndarray, period: int) -> float:
         if not scale.all():
@@ -77,12 +79,12 @@ class Pairs:
         return 1 - self.rmse() / reference.rmse()
 
     def coverage(self, lower: np.ndarray, upper: np.ndarray) -> float:
-        if np.isnan(lower + upper).any():
-            raise UndefinedMetric("A forecast without an interval has none.")
-        if (lower > upper).any():
+        if not (lower <= upper).all():
+            if np.isnan(lower + upper).any():
+                raise UndefinedMetric("A forecast without an interval has none.")
             when = label(self.times[(lower > upper).argmax()])
             raise ValueError(f"lower is above upper at {when}. Check that they are not swapped.")
-        return float(np.mean((lower <= self.actual) & (self.actual <= upper)))
+        return int(np.count_nonzero((lower <= self.actual) & (self.actual <= upper))) / len(lower)
 
     def scores(self, extra: dict[str, Any]) -> tuple[dict[str, float], dict[str, str]]:
         """The usual metrics and the `extra` ones, and the reason for each that is undefined."""
@@ -99,15 +101,18 @@ class Pairs:
 def naive_scales(values: np.ndarray, period: int, starts: Any, ends: Any) -> np.ndarray:
     """MASE's divisor for each training set values[start:end]; 0 where it has no pair to use."""
     changes = np.abs(values[period:] - values[:-period])
-    known = ~np.isnan(changes)
-    sums, counts = (np.append(0, np.cumsum(x)) for x in (np.where(known, changes, 0), known))
-    last = np.maximum(ends - period, 0)
+    blanks = np.flatnonzero(np.isnan(changes))
+    changes[blanks] = 0
+    sums, last = np.append(0, changes.cumsum()), np.maximum(ends - period, 0)
     first = np.minimum(starts, last)
-    return (sums[last] - sums[first]) / np.maximum(counts[last] - counts[first], 1)
+    counts = last - first - (blanks.searchsorted(last) - blanks.searchsorted(first))
+    return (sums[last] - sums[first]) / np.maximum(counts, 1)
 
 
-def paired(actual: Data, forecast: Any, name: str = "forecast") -> Pairs:
+def paired(actual: Any, forecast: Any, name: str = "forecast") -> Pairs:
     """Match by time, or by position if either has no times. Missing actual values drop out."""
+    if _plain(actual) and _plain(forecast) and len(actual) == len(forecast):
+        return Pairs(actual, forecast, range(len(actual)))
     truth = as_numbers(actual, "actual")
     if isinstance(forecast, pd.DataFrame) and "mean" in forecast:
         forecast = forecast["mean"]
@@ -140,6 +145,12 @@ def paired(actual: Data, forecast: Any, name: str = "forecast") -> Pairs:
     if not len(pairs.actual):
         raise ValueError("actual has no values to score. Check the dates that you selected.")
     return pairs
+
+
+def _plain(x: Any) -> bool:
+    """Whether this is a row of finite floats, which needs no other check."""
+    floats = type(x) is np.ndarray and x.dtype == float and x.ndim == 1 and len(x) > 0
+    return floats and math.isfinite(np.vdot(x, x))
 
 
 def _refuse_other_times(actual: pd.Index, other: pd.Index, name: str) -> None:

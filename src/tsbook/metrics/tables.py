@@ -25,6 +25,7 @@ class ScoreTable(pd.DataFrame):
         return ScoreTable
 
     def notes(self) -> list[str]:
+        """Why each column that holds NaN is undefined."""
         notes, blank = self.attrs.get("notes", {}), self.columns[self.isna().any()]
         return list(dict.fromkeys(notes[name] for name in blank if name in notes))
 

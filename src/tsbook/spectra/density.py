@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy import fft, special
 
 from .. import timeline
 from ..checks import Data, as_choice, as_count, as_number, as_series
+from ..correlation import lagged_products
 from ..results import Result
 from ..timeline import Calendar
 from .units import time_unit
@@ -21,21 +23,58 @@ MAX_PADDED = 2**24
 class Spectrum(Result):
     """Arrays with one value for each `frequency`, in cycles per `unit`; `table` holds them all.
 
-    `lower` and `upper` bound the `density` at each frequency taken alone. `variance` is the
-    density times the spacing of the frequencies. `df` is the degrees of freedom of an estimate
-    away from the ends, and `nyquist` is half a cycle per step.
+    `df` is the degrees of freedom of a `density` away from the ends.
     """
 
-    frequency: np.ndarray
-    period: np.ndarray
     density: np.ndarray
-    lower: np.ndarray
-    upper: np.ndarray
-    variance: np.ndarray
     unit: str
-    nyquist: float
     df: float
     notes: tuple[str, ...]
+    _step: float  # in `unit`s
+    _size: int  # the number of steps, with any padding
+    _weights: np.ndarray  # of the smoothing
+    _alpha: float
+
+    @cached_property
+    def frequency(self) -> np.ndarray:
+        """k cycles in the length of the record, for k = 1, 2, ..."""
+        return np.arange(1.0, len(self.density) + 1) / (self._size * self._step)
+
+    @cached_property
+    def period(self) -> np.ndarray:
+        """1 / frequency."""
+        return self._size * self._step / np.arange(1.0, len(self.density) + 1)
+
+    @property
+    def nyquist(self) -> float:
+        """The highest frequency that the data can show: half a cycle per step."""
+        return 0.5 / self._step
+
+    @cached_property
+    def variance(self) -> np.ndarray:
+        """The density times the spacing of the frequencies."""
+        return self.density / (self._size * self._step)
+
+    @cached_property
+    def lower(self) -> np.ndarray:
+        """The lower limit of the band, which holds at each frequency taken alone."""
+        return self._limit(self._alpha / 2)
+
+    @cached_property
+    def upper(self) -> np.ndarray:
+        """The upper limit of the band."""
+        return self._limit(1 - self._alpha / 2)
+
+    def _limit(self, tail: float) -> np.ndarray:
+        """From df times estimate over truth being chi-squared."""
+        limit = self.density * (self.df / special.chdtri(self.df, tail))
+        # Near either end an average meets its own reflection, and counts some ordinates twice.
+        overlap = lagged_products(self._weights, len(self._weights) - 1)
+        low, high = overlap[1::2], overlap[self._size % 2 :: 2][::-1]
+        near = np.concatenate([np.arange(len(low)), np.arange(-len(high), 0)])
+        fewer = self.df / (1 + np.concatenate([low, high]) / overlap[0])
+        limit[near] = self.density[near] * fewer / special.chdtri(fewer, tail)
+        return limit
 
     @property
     def table(self) -> pd.DataFrame:
@@ -102,19 +141,18 @@ def spectrum(
     values = series.to_numpy()
     x = _tapered(values - values.mean(), taper)
     mean_square, mean_fourth = 1 - 5 / 4 * taper, 1 - 93 / 64 * taper  # of the taper's weights
-    density = np.abs(fft.rfft(x, size)[1:]) ** 2 * (2 * step / n / mean_square)
-    count, reach = len(density), len(weights) // 2
-    if reach:
-        circle = np.r_[density, density[: size - 1 - count][::-1]]  # f(-k) = f(k)
-        around = circle.take(np.arange(-reach, count + reach), mode="wrap")
+    density = np.abs(fft.rfft(x, size)[1:])
+    density *= density
+    density *= 2 * step / n / mean_square
+    if reach := len(weights) // 2:
+        # f(-k) = f(k), and f(size - k) = f(k). Frequency 0 is left out.
+        below, above = density[:reach], density[: (size - 1) // 2][-reach:]
+        around = np.concatenate([below[::-1], density, above[::-1]])
         density = np.convolve(around, weights, "valid")
     if size % 2 == 0:
         density[-1] /= 2  # the highest frequency is its own mirror image
 
     df = max(2.0, 2 / (weights @ weights) * mean_square**2 / mean_fourth * n / size)
-    lower, upper = _band(density, weights, size, df, alpha)
-
-    k, spacing = np.arange(1, count + 1), 1 / (size * step)
     done = [
         "Mean removed",
         f"{100 * taper:g}% of each end tapered" if taper else "no taper",
@@ -125,18 +163,7 @@ def spectrum(
         f"{timeline.describe(series)}. Periods are in {unit}s.",
         f"{', '.join(done)}. {100 * (1 - alpha):g}% band on {df:.3g} degrees of freedom.",
     )
-    return Spectrum(
-        frequency=k / (size * step),
-        period=size * step / k,
-        density=density,
-        lower=lower,
-        upper=upper,
-        variance=density * spacing,
-        unit=unit,
-        nyquist=0.5 / step,
-        df=float(df),
-        notes=notes,
-    )
+    return Spectrum(density, unit, float(df), notes, step, size, weights, alpha)
 
 
 def _tapered(x: np.ndarray, share: float) -> np.ndarray:
@@ -160,19 +187,3 @@ def _kernel_weights(spans: int | Sequence[int], kernel: str, size: int) -> np.nd
         average[[0, -1]] = 1 if kernel == "daniell" else 0.5
         weights = np.convolve(weights, average / average.sum())
     return weights
-
-
-def _band(
-    density: np.ndarray, weights: np.ndarray, size: int, df: float, alpha: float
-) -> np.ndarray:
-    """The lower and upper limits, from df times estimate over truth being chi-squared."""
-    tails = np.array([[alpha / 2], [1 - alpha / 2]])
-    limits = density * (df / special.chdtri(df, tails))
-    # Near either end an average meets its own reflection, and counts some ordinates twice.
-    overlap = np.correlate(weights, weights, "full")[len(weights) - 1 :]
-    k = np.arange(1, len(density) + 1)
-    to_mirror = np.minimum(2 * k - 1, size - 2 * k)
-    near = np.flatnonzero(to_mirror < len(overlap))
-    fewer = df / (1 + overlap[to_mirror[near]] / overlap[0])
-    limits[:, near] = density[near] * fewer / special.chdtri(fewer, tails)
-    return limits

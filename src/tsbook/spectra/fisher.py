@@ -34,15 +34,17 @@ def fisher_g(y: Data, *, calendar: Calendar = None) -> FisherTest:
     """
     series = as_series(y, min_length=5, varying=True, calendar=calendar)
     x, m = series.to_numpy() - series.to_numpy().mean(), (len(series) - 1) // 2
-    ordinates = np.abs(fft.rfft(x / np.abs(x).max())[1 : m + 1]) ** 2
-    if ordinates.sum() < 1e-20 * len(x):
+    x /= x.max()  # so that no choice of units can overflow the squares
+    ordinates = np.abs(fft.rfft(x)[1 : m + 1]) ** 2
+    total, top = ordinates.sum(), ordinates.argmax()
+    if total < 1e-20 * len(x):
         raise ValueError(
             "y only alternates between two values, a cycle of two steps that Fisher's test "
             "leaves out. Look at spectrum(y) instead."
         )
-    g = float(ordinates.max() / ordinates.sum())
+    g = float(ordinates[top] / total)
     step, unit = time_unit(series.index, None, calendar)
-    period = float(len(x) * step / (ordinates.argmax() + 1))
+    period = float(len(x) * step / (top + 1))
     return FisherTest(
         name="Fisher's test for a hidden cycle",
         symbol="g",
