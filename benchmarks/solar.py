@@ -1,4 +1,4 @@
-"""Diffuse-fraction models and the sunshine generator: accuracy, and time beside pvlib.
+"""Diffuse-fraction models and the sunshine generator, scored against measured records.
 
     python -m benchmarks solar
     python -m benchmarks solar FILE.csv LATITUDE LONGITUDE ALTITUDE STAMP
@@ -19,10 +19,10 @@ import pvlib
 
 import tsbook
 from tsbook import solar
-from tsbook.solar.sky import as_irradiance
+from tsbook.solar.records import as_irradiance
 from tsbook.solar.sun import HOUR, HOURS_TO_MIDDLE
 
-from .harness import race, report, timed
+from .harness import report
 
 BUNDLED = {"golden": (39.742, -105.179, 1829), "graz": (47.0472, 15.4364, 344)}
 CANDIDATES = [
@@ -203,35 +203,6 @@ def generated(station):
     ]
 
 
-def timings(station):
-    generator, rows = station.fit_generator(), []
-    for size, ghi in ("record", station.ghi), ("30 years", generator.simulate(30, rng=0)):
-        for ours, model in (solar.boland, "boland"), (station.fits["extended"].predict, "dirint"):
-            seconds, _ = timed(lambda: ours(station.predictors(ghi)))  # noqa: B023
-            peers = {
-                f"{model}, {method}": timed(lambda: station.by_pvlib(ghi, model, method))[0]  # noqa: B023
-                for method in ("nrel_numpy", "ephemeris")
-            }
-            job = f"{'Boland' if model == 'boland' else 'extended'} from ghi, {size}"
-            rows.append(
-                race(
-                    job,
-                    seconds,
-                    peers,
-                    **{"pvlib's default, ms": 1e3 * peers[f"{model}, nrel_numpy"]},
-                )
-            )
-    for job, call in {
-        "fit_brl": lambda: solar.fit_brl(station.table, station.dhi),
-        "fit_generator": station.fit_generator,
-        "simulate 100 paths of 1 year": lambda: generator.simulate(1, paths=100, rng=0),
-        "simulate 10 years": lambda: generator.simulate(10, rng=0),
-        "simulate 100 years": lambda: generator.simulate(100, rng=0),
-    }.items():
-        rows.append({"job": job, "tsbook, ms": 1e3 * timed(call)[0]})
-    return rows
-
-
 def read_station(path, latitude, longitude, altitude, stamp):
     try:
         data = pd.read_csv(path, index_col=0).dropna(how="all")
@@ -261,4 +232,3 @@ def run(*arguments):
     report("RMSE of the diffuse fraction in even weeks", [even_weeks(s) for s in shown])
     report("The same, across sites", across_sites(stations + shown if arguments else stations))
     report(f"The generator, over {YEARS} years", [row for s in shown for row in generated(s)])
-    report(f"CPU time at {shown[0].name}", timings(shown[0]))

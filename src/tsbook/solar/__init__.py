@@ -1,6 +1,7 @@
 """Hourly sunshine: how much of it is diffuse, and years of it that never happened."""
 
-from .diffuse import BRL, EXTENDED, DiffuseFit, boland, brl, fit_brl
+from .diffuse import BRL, EXTENDED, boland, brl
+from .fitting import DiffuseFit, fit_brl
 from .generator import SolarGenerator, fit_generator
 from .sky import predictors
 

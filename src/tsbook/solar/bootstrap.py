@@ -18,6 +18,7 @@ class BootstrapAR:
     resid: np.ndarray
 
     def draw(self, n: int, generator: np.random.Generator) -> np.ndarray:
+        """A path of n values, stationary from the first."""
         shocks = generator.choice(self.resid, WARM_UP + n)
         return signal.lfilter([1], [1, -self.phi], shocks)[WARM_UP:]
 

@@ -11,7 +11,8 @@ from ..fourier import fourier_terms
 from ..paths import calendar_years, labelled
 from ..results import Result
 from .bootstrap import BootstrapAR, bootstrap_ar, hourly_ar
-from .sky import MAX_YEARS, predictors
+from .records import MAX_YEARS
+from .sky import predictors
 from .sun import HOUR, HOURS_TO_MIDDLE, Site, Stamp
 
 BANDS = 10  # of elevation, each split into morning and afternoon

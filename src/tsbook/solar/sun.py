@@ -56,14 +56,16 @@ class Site:
         for turn in -2 * np.pi, 0, 2 * np.pi:  # under the midnight sun an hour spans two days
             start = np.clip(angle + turn - half_hour, -sunset, sunset)
             end = np.clip(angle + turn + half_hour, -sunset, sunset)
-            integral += a * (end - start) + b * (np.sin(end) - np.sin(start))
+            lit = np.flatnonzero(start < end)
+            start, end = start[lit], end[lit]
+            integral[lit] += a[lit] * (end - start) + b[lit] * (np.sin(end) - np.sin(start))
         columns = {
             "day": day,
             "solar_time": solar_time,
             "elevation": np.degrees(np.arcsin(np.clip(a + b * np.cos(angle), -1, 1))),
             "extraterrestrial": normal * integral.clip(0) / (2 * half_hour),
         }
-        return pd.DataFrame(columns, stamps)
+        return pd.DataFrame(columns, stamps, copy=False)
 
 
 def _orbit(utc: pd.DatetimeIndex) -> list[np.ndarray]:
