@@ -1,4 +1,4 @@
-"""Rain generators scored against their records, and timed.
+"""Rain generators scored against their records.
 
 `python -m benchmarks rain FILE [COLUMN]` scores a file of daily rain in mm, as `read_series` reads
 it. The column is precip_mm unless COLUMN names another.
@@ -6,14 +6,12 @@ it. The column is precip_mm unless COLUMN names another.
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
 import tsbook
 from tsbook import rain
 
-from .harness import in_r, race, report, timed
+from .harness import report
 
 STATIONS = ["rain_fort_collins", "rain_tunis", "rain_brussels"]
 MODELS = ["wetness", "chain"]
@@ -69,33 +67,6 @@ def held_out(name: str, record: pd.Series, model: str) -> list[dict[str, object]
     return rows
 
 
-def gamma_race(n: int) -> dict[str, object]:
-    """Half the days are dry. The peers cannot take zeros, so they first pick out the wet days."""
-    generator = np.random.default_rng(n)
-    amounts = generator.gamma(0.7, 6, n) * (generator.random(n) < 0.5)
-    seconds, fit = timed(lambda: rain.fit_gamma(amounts))
-    scipy_seconds, (shape, _, _) = timed(
-        lambda: stats.gamma.fit(amounts.compress(amounts > 0), floc=0)
-    )
-    peers = {"scipy": scipy_seconds}
-    if n <= 10_000:
-        job = "timed(function() suppressWarnings(MASS::fitdistr(x[x > 0], 'gamma'))$estimate)"
-        peers["R fitdistr"] = in_r(job, x=amounts)["seconds"]
-    return race(f"fit_gamma, n = {n:,}", seconds, peers, **{"shape - scipy's": fit.shape - shape})
-
-
-def timings(record: pd.Series, model: str) -> dict[str, object]:
-    generator = rain.fit_generator(record, model=model)
-    synthetic = generator.simulate(100, paths=100, rng=1)
-    jobs = {
-        "fit": lambda: rain.fit_generator(record, model=model),
-        "100 paths of 100 years": lambda: generator.simulate(100, paths=100, rng=1),
-        "1,000 paths": lambda: generator.simulate(100, paths=1000, rng=1).shape,
-        "compare 100 paths": lambda: rain.compare(record, synthetic),
-    }
-    return {"model": model, **{job: timed(call)[0] for job, call in jobs.items()}}
-
-
 def run(path: str | None = None, column: str = "precip_mm") -> None:
     if path is None:
         records = {name: tsbook.load(name)["precip_mm"] for name in STATIONS}
@@ -112,7 +83,3 @@ def run(path: str | None = None, column: str = "precip_mm") -> None:
         "Synthetic years over the half of the record that the fit did not see",
         [row for case in cases for row in held_out(*case)],
     )
-    name = list(records)[-1]
-    report(f"CPU seconds, {name}", [timings(records[name], model) for model in MODELS])
-    if path is None:
-        report("The gamma by maximum likelihood", [gamma_race(n) for n in (100, 10_000, 1_000_000)])
