@@ -90,11 +90,16 @@ def _query(sql: str, text: str, *settings: Any) -> list[Any]:
         return [column[0] for column in answer.fetchnumpy().values()]
 
 
-def _text_file(path: Path) -> Sheet:
+def _decoded(path: Path) -> str:
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
     if decoded.unicode_markup and decoded.contains_replacement_characters:
         raise ValueError(f"{path.name} is not text that can be read. Save it as CSV UTF-8.")
-    text = io.IncrementalNewlineDecoder(None, True).decode(decoded.unicode_markup or "", True)
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    return newlines.decode(decoded.unicode_markup or "", final=True)
+
+
+def _text_file(path: Path) -> Sheet:
+    text = f"{_decoded(path)}\nend\n"  # the last row shows whether every quote was closed
 
     # Titles and footnotes would mislead the sniffer, so it is shown a few rows from the middle.
     # A wrong guess is refused later, since it leaves rows whose date and value are not apart.
@@ -105,7 +110,7 @@ def _text_file(path: Path) -> Sheet:
     width = 1 + max(line.count(separator) for line in lines + text[-2000:].split("\n"))
     _check_limit(width, MAX_COLUMNS, "columns")
     types = {f"c{j}": "VARCHAR" for j in range(width)}
-    lengths, *columns = _query(READ, f"{text}\nend\n", separator, types)
+    lengths, *columns = _query(READ, text, separator, types)
 
     # An unclosed quote takes in the rows after it, up to the next quote or the end of the file.
     taken_in = re.compile(rf"\n[^\n\r]*\d[{separator}]\S", re.A).search
