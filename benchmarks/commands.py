@@ -1,53 +1,194 @@
-"""The commands, by the wall clock, on a copy of the book. Run this on an idle machine."""
+"""Each command but `grade` beside its peer, by the clock, on copies of the book.
 
+Run this on an idle machine. `python -m benchmarks commands PART` runs one of start, release,
+build and baseline.
+"""
+
+import os
 import resource
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from tsbook.course import SOURCES
+import nbformat
+import yaml
 
-from .harness import report
+from tsbook.course import SOURCES, pages
+from tsbook.course.teaching.release import read_source, source_files, student_notebooks
+
+from .harness import growth, report
 
 # The real command, reading its sources from the folder that it is run in.
 TSBOOK = (
     "import pathlib, tsbook.course as course; course.SOURCES = pathlib.Path.cwd();"
     "from tsbook.course.cli import main; main()"
 )
+Rows = list[dict[str, Any]]
 
 
-def run() -> None:
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        for name in "book", "assignments":
-            shutil.copytree(SOURCES / name, Path(folder, name))
-        for name in "_config.yml", "_toc.yml":
-            shutil.copy(SOURCES / name, folder)
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float | None  # of the largest process, if that is larger than the benchmark's own
+    printed: str
 
-        def measure(job: str, target: float | None, *code: str, repeats: int = 1) -> str:
-            times = []
-            for _ in range(repeats):
-                start = time.perf_counter()
-                printed = subprocess.check_output([sys.executable, "-c", *code], cwd=folder)
-                times.append(time.perf_counter() - start)
-            rows.append({"job": job, "seconds": statistics.median(times), "target": target})
-            return printed.decode()
 
-        measure("import tsbook, with Python's start", 0.1, "import tsbook", repeats=9)
-        measure("tsbook --help", 0.3, TSBOOK, "--help", repeats=9)
-        print(measure("tsbook build, cold", 150, TSBOOK, "build"))
-        megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        chapter = Path(folder, "book", "10-arima.md")
-        chapter.write_bytes(chapter.read_bytes() + b"\nOne more sentence.\n")
-        rebuilt = measure("tsbook build, after editing prose", 10, TSBOOK, "build")
-        measure("tsbook build --slides", None, TSBOOK, "build", "--slides")
-        measure("tsbook build --pdf", None, TSBOOK, "build", "--pdf")
-        measure("tsbook notebooks, after a build", None, TSBOOK, "notebooks", "mine")
-        measure("tsbook release", None, TSBOOK, "release", "handouts")
+def clocked(folder: Path, program: str, *arguments: str | Path) -> Run:
+    """Run a program of this environment. Working in parallel is part of what is measured."""
+    tools = Path(sys.executable).parent
+    environment = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [tools / program, *arguments],
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as process:
+        printed = process.stdout.read().decode()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{program} failed:\n{printed}")
+    # A child's peak starts from its parent's, so a smaller one cannot be seen.
+    seen = usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024 if seen else None, printed)
+
+
+def tsbook(folder: Path, *arguments: str) -> Run:
+    return clocked(folder, "python", "-c", TSBOOK, *arguments)
+
+
+def row(job: str, ours: Run, peers: dict[str, Run], **notes: Any) -> Rows:
+    """A row for each peer, or one row if there is none."""
+    own = {"job": job, "seconds": ours.seconds, "MB": ours.megabytes, **notes}
+    return [
+        own | {"peer": name, "peer, s": peer.seconds, "speed ratio": peer.seconds / ours.seconds}
+        for name, peer in peers.items()
+    ] or [own]
+
+
+def copy_of_book(folder: Path) -> Path:
+    for name in "book", "assignments":
+        shutil.copytree(SOURCES / name, folder / name)
+    for name in "_config.yml", "_toc.yml":
+        shutil.copy(SOURCES / name, folder)
+    (folder / "tests" / "baseline").mkdir(parents=True)
+    return folder
+
+
+def without_our_extensions(book: Path) -> Path:
+    """Jupyter Book as it comes. Only its inline mode fills in {eval}, and that has no cache."""
+    config = yaml.safe_load((book / "_config.yml").read_text(encoding="utf-8"))
+    config["execute"] = {"execute_notebooks": "inline", "timeout": -1}
+    sphinx = config["sphinx"]
+    sphinx["extra_extensions"] = [x for x in sphinx["extra_extensions"] if "tsbook" not in x]
+    sphinx["config"] |= {"nb_custom_formats": {}, "nb_eval_name_regex": ".+"}
+    (book / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
+    return book
+
+
+def cells(path: Path) -> list[nbformat.NotebookNode]:
+    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+
+
+def code(path: Path) -> list[str]:
+    return [cell.source.strip() for cell in cells(path)]
+
+
+def start(folder: Path) -> Rows:
+    def median(*command: str) -> Run:
+        return sorted((clocked(folder, *command) for _ in range(5)), key=lambda run: run.seconds)[2]
+
+    peers = {name: median(name, "--help") for name in ("jupyter-book", "jupytext", "nbgrader")}
+    rows = row("import tsbook", median("python", "-c", "import tsbook"), {}, target=0.1)
+    return rows + row("--help", median("tsbook", "--help"), peers, target=0.3)
+
+
+def release(folder: Path) -> Rows:
+    """nbgrader is handed the sources already converted to notebooks."""
+    sources = source_files(SOURCES / "assignments")
+    for name, path in sources.items():
+        (folder / "source" / name).mkdir(parents=True)
+        nbformat.write(read_source(path), folder / "source" / name / f"{name}.ipynb")
+    (folder / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'benchmark'")
+    ours = clocked(folder, "tsbook", "release", "ours")
+    theirs = clocked(folder, "nbgrader", "generate_assignment", "*")
+    same = all(
+        code(folder / "ours" / f"{name}.ipynb") == code(folder / "release" / name / f"{name}.ipynb")
+        for name in sources
+    )
+
+    def releasing(count: int) -> Callable[[], object]:
+        (many := folder / f"{count} assignments").mkdir()
+        for number in range(count):
+            shutil.copy(sources["01-dependence"], many / f"{number}.md")
+        return partial(student_notebooks, many)
+
+    student_notebooks(SOURCES / "assignments")  # so that no import is timed
+    report("Growth", growth("student copies", releasing, [1, 10, 100]))
+    return row("release", ours, {"nbgrader generate_assignment": theirs}, same=same)
+
+
+def build(folder: Path) -> Rows:
+    ours = copy_of_book(folder / "ours")
+    others = {
+        "jupyter-book as it comes": without_our_extensions(copy_of_book(folder / "stock")),
+        "jupyter-book with our extensions": copy_of_book(folder / "extended"),
+    }
+
+    def figures(book: Path) -> dict[str, int]:
+        site = (book / "_build" / "html" / "book").glob("[0-9]*.html")
+        return {page.name: page.read_bytes().count(b"<figure") for page in site}
+
+    def build_all(job: str, target: float) -> Rows:
+        own = tsbook(ours, "build")
+        peers = {name: clocked(book, "jupyter-book", "build", ".") for name, book in others.items()}
+        same = all(figures(book) == figures(ours) for book in others.values())
+        print(f"tsbook {job}:\n{own.printed}")  # the pages executed, and how long each took
+        return row(job, own, peers, target=target, same=same)
+
+    rows = build_all("build, cold", 150)
+    for book in ours, *others.values():
+        with (book / "book" / "10-arima.md").open("a", encoding="utf-8") as chapter:
+            chapter.write("\nOne more sentence.\n")
+    rows += build_all("build, after editing prose", 10)
+    for form in "--slides", "--pdf":
+        rows += row(f"then build {form}", tsbook(ours, "build", form), {})
+
+    # jupytext leaves the roles, directives and {eval} values as they are written.
+    own, sources = tsbook(ours, "notebooks", "mine"), pages.with_code(ours)
+    theirs = clocked(ours, "jupytext", "--to", "ipynb", *sources)
+    converted = {page.stem: code(page.with_suffix(".ipynb")) for page in sources}
+    same = all(code(path) == converted[path.stem] for path in (ours / "mine").iterdir())
+    return rows + row("then notebooks", own, {"jupytext": theirs}, same=same)
+
+
+def baseline(folder: Path) -> Rows:
+    """With nothing built, so every page is executed, as it is by `tsbook notebooks`."""
+    book = copy_of_book(folder)
+    sources = pages.with_code(book)
+    ours = tsbook(book, "baseline")
+    theirs = clocked(book, "jupytext", "--to", "ipynb", "--execute", *sources)
+
+    def tables(path: Path) -> list[str]:
+        outputs = [output for cell in cells(path) for output in cell.outputs]
+        return [x.data["text/plain"] for x in outputs if x.output_type == "execute_result"]
+
+    same = all(
+        tables(page.with_suffix(".ipynb")) == tables(book / "tests/baseline" / f"{page.stem}.ipynb")
+        for page in sources
+    )
+    return row("baseline, cold", ours, {"jupytext --execute": theirs}, same=same)
+
+
+def run(*names: str) -> None:
+    parts, rows = {part.__name__: part for part in (start, release, build, baseline)}, []
+    for name in names or parts:
+        with tempfile.TemporaryDirectory() as folder:
+            rows += parts[name](Path(folder))
     report("Commands (wall clock)", rows)
-    print(f"Largest process of the cold build: {megabytes:.0f} MB")
-    print(f"Pages executed after editing prose: {'some' if 'Executing' in rebuilt else 'none'}")

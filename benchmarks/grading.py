@@ -2,10 +2,8 @@
 
 import csv
 import os
-import subprocess
-import sys
+import shutil
 import tempfile
-import time
 from pathlib import Path
 
 import nbformat
@@ -13,21 +11,10 @@ import nbformat
 from tsbook.course import SOURCES
 from tsbook.course.teaching.release import read_source, student_copy
 
+from .commands import clocked, row
 from .harness import report
 
 NAME = "01-dependence"
-
-
-def timed_command(command: str, folder: Path) -> float:
-    """Seconds on the clock, since grading in parallel is part of what is measured."""
-    program, *arguments = command.split()
-    tools = Path(sys.executable).parent
-    environment = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
-    start = time.perf_counter()
-    subprocess.run(
-        [tools / program, *arguments], cwd=folder, env=environment, check=True, capture_output=True
-    )
-    return time.perf_counter() - start
 
 
 def save(notebook: nbformat.NotebookNode, folder: Path) -> None:
@@ -46,7 +33,7 @@ def run(count: str = "100") -> None:
         folder = Path(scratch)
         save(source, folder / "source")
         (folder / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'benchmark'")
-        timed_command(f"nbgrader generate_assignment {NAME}", folder)
+        clocked(folder, "nbgrader", "generate_assignment", NAME)
         for student in range(int(count)):
             notebook = student_copy(NAME, source)
             for cell, model in zip(notebook.cells, source.cells, strict=True):
@@ -55,10 +42,16 @@ def run(count: str = "100") -> None:
                     cell.source = model.source
             notebook.cells.append(nbformat.v4.new_code_cell(f"# Student {student}"))
             save(notebook, folder / "submitted" / f"s{student}")
-        ours = timed_command("tsbook grade submitted --out graded", folder)
-        theirs = timed_command(f"nbgrader autograde {NAME}", folder)
-        timed_command("nbgrader export", folder)
+        for student in range(tenth := max(1, int(count) // 10)):
+            shutil.copytree(folder / "submitted" / f"s{student}", folder / "few" / f"s{student}")
+        few = clocked(folder, "tsbook", "grade", "few", "--out", "few-graded")
+        ours = clocked(folder, "tsbook", "grade", "submitted", "--out", "graded")
+        again = clocked(folder, "tsbook", "grade", "submitted", "--out", "graded")
+        theirs = clocked(folder, "nbgrader", "autograde", NAME)
+        clocked(folder, "nbgrader", "export")
         our_points = points(folder / "graded" / "grades.csv", "student", "automatic")
         same = our_points == points(folder / "grades.csv", "student_id", "score")
-    row = {"submissions": count, "cores": os.cpu_count(), "tsbook, s": ours, "nbgrader, s": theirs}
-    report("Grading", [row | {"speed ratio": theirs / ours, "same points": same}])
+    rows = row(f"grade {tenth}", few, {})
+    rows += row(f"grade {count}", ours, {"nbgrader autograde": theirs}, same=same)
+    rows += row("grade again, as after hand marking", again, {})
+    report(f"Grading (wall clock, {os.cpu_count()} cores)", rows)
