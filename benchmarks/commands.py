@@ -4,6 +4,7 @@ Run this on an idle machine. `python -m benchmarks commands PART` runs one of st
 build and baseline.
 """
 
+import math
 import os
 import resource
 import shutil
@@ -34,7 +35,7 @@ Rows = list[dict[str, Any]]
 
 class Run(NamedTuple):
     seconds: float
-    megabytes: float | None  # of the largest process, if that is larger than the benchmark's own
+    megabytes: float  # of the largest process, if that is larger than the benchmark's own
     printed: str
 
 
@@ -56,7 +57,7 @@ def clocked(folder: Path, program: str, *arguments: str | Path) -> Run:
         raise SystemExit(f"{program} failed:\n{printed}")
     # A child's peak starts from its parent's, so a smaller one cannot be seen.
     seen = usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024 if seen else None, printed)
+    return Run(time.perf_counter() - start, usage.ru_maxrss / 1024 if seen else math.nan, printed)
 
 
 def tsbook(folder: Path, *arguments: str) -> Run:
