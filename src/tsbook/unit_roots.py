@@ -163,7 +163,7 @@ def _triangle(x: np.ndarray, lags: int, regression: str) -> np.ndarray:
         if not failed and (triangle.diagonal() ** 2 > 1e-7 * sizes).all():
             return triangle
     past = [changes[lags - h : lags - h + nobs] for h in range(1, lags + 1)]
-    triangle = np.linalg.qr(np.array([*others, *past, changes[lags:]]).T, mode="r")
+    triangle = linalg.qr(np.array([*others, *past, changes[lags:]]).T, True, mode="raw")[1]
     if np.abs(triangle.diagonal()).min() < 1e-9 * np.linalg.norm(changes):
         raise ValueError(
             "y follows an exact pattern, such as a line or a repeating cycle, which leaves no "
