@@ -1,12 +1,14 @@
 """Exact Durbin-Watson p-values beside lmtest's dwtest, on simulated regressions."""
 
+from functools import partial
+
 import numpy as np
 import statsmodels.api as sm
-from scipy import integrate
+from scipy import integrate, optimize
 
 from tsbook import durbin_watson, durbin_watson_bounds, simulate
 
-from .harness import in_r, race, report, timed
+from .harness import growth, in_r, race, report, timed
 
 SIZES = [(30, 3), (100, 1), (100, 5), (130, 2), (130, 12), (250, 4), (500, 3), (1000, 3)]
 R_CODE = """
@@ -29,16 +31,36 @@ def regression(n, k):
     return sm.OLS(y, sm.add_constant(x)).fit()
 
 
-def imhof(x, statistic):
-    """The referee: the p-value by Imhof's formula, from the eigenvalues of the definition."""
+def referee(x, statistic):
+    """The p-value from the eigenvalues of the definition."""
     differences = np.diff(np.linalg.qr(x, "complete")[0][:, x.shape[1] :], axis=0)
-    weights = np.linalg.eigvalsh(differences.T @ differences) - statistic
+    return imhof(np.linalg.eigvalsh(differences.T @ differences) - statistic, 1e-13)
+
+
+def imhof(weights, tolerance):
+    """Imhof's formula for the chance that a weighted sum of squared normals is negative."""
 
     def integrand(u):
         log = np.log(1 + 1j * weights * u).sum() / 2
         return np.sin(log.imag) * np.exp(-log.real) / u
 
-    return 0.5 - integrate.quad(integrand, 0, np.inf, epsabs=1e-13, epsrel=1e-13)[0] / np.pi
+    return 0.5 - integrate.quad(integrand, 0, np.inf, epsabs=tolerance, epsrel=tolerance)[0] / np.pi
+
+
+def bounds_row(n, k):
+    def quantile(values):
+        ends = values.mean() - 5 / n**0.5, values.mean()
+        return optimize.brentq(
+            lambda d: imhof((values - d) / n**0.5, 1e-8) - 0.05, *ends, xtol=1e-8
+        )
+
+    def by_hand():
+        values = 2 - 2 * np.cos(np.pi * np.arange(1, n) / n)
+        return quantile(values[: n - k - 1]), quantile(values[k:])
+
+    (ours, bounds), (seconds, expected) = timed(partial(durbin_watson_bounds, n, k)), timed(by_hand)
+    gap = {"differs by": np.abs(np.subtract(bounds, expected)).max()}
+    return race(f"n = {n:,}, k = {k}", ours, {"scipy, by hand": seconds}, **gap)
 
 
 def run():
@@ -48,7 +70,7 @@ def run():
     rows = []
     for (n, k), fit, peer in zip(SIZES, fits, theirs, strict=True):
         seconds, test = timed(lambda fit=fit: durbin_watson(fit))
-        truth = imhof(fit.model.exog, test.statistic)
+        truth = referee(fit.model.exog, test.statistic)
         answers = {
             "p": test.pvalue,
             "our error": abs(test.pvalue - truth),
@@ -58,11 +80,9 @@ def run():
         rows.append(race(f"n = {n}, k = {k}", seconds, {"R dwtest": peer["seconds"]}, **answers))
     report("Durbin-Watson, beside dwtest(exact = TRUE)", rows)
 
-    rows = []
-    for n, k in (10_000, 3), (100_000, 3), (100_000, 10), (1_000_000, 3):
-        fit = regression(n, k)
-        rows.append({"job": f"n = {n:,}, k = {k}", "s": timed(lambda f=fit: durbin_watson(f))[0]})
-    for n in 50, 100_000:
-        seconds, _ = timed(lambda n=n: durbin_watson_bounds(n, 3))
-        rows.append({"job": f"bounds, n = {n:,}", "s": seconds})
-    report("Jobs that no peer does exactly", rows)
+    report("Bounds, which no peer has", [bounds_row(n, 3) for n in (30, 200, 5_000)])
+
+    sizes = 200, 2_000, 20_000, 200_000
+    rows = growth("durbin_watson, k = 3", lambda n: partial(durbin_watson, regression(n, 3)), sizes)
+    rows += growth("bounds", lambda n: partial(durbin_watson_bounds, n, 3), sizes)
+    report("Growth", rows)
