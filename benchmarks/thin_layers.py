@@ -45,7 +45,10 @@ def jobs(y, guess):
         return stattools.adfuller(y, lags, "ct", search, result_object=False)[0]
 
     def unit_roots(lags):
-        peers = {"arch": lambda: (KPSS(y, trend="ct").pvalue, ADF(y, lags, "ct").stat)[1]}
+        def arch_tests():
+            return KPSS(y, trend="ct").pvalue, ADF(y, lags, "ct", low_memory=n > 1_000).stat
+
+        peers = {"arch": lambda: arch_tests()[1]}
         if lags or n < 20_000:  # its search keeps every regression, which takes gigabytes
             peers["statsmodels"] = lambda: statsmodels_tests(lags)
         return lambda: tsbook.unit_root_tests(y, "ct", lags=lags).adf.statistic, peers

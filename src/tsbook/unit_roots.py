@@ -1,22 +1,22 @@
 """The ADF and KPSS tests side by side, with every choice they rest on stated."""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from arch.unitroot.unitroot import kpss_crit
-from scipy import linalg
+from arch.unitroot import KPSS
+from scipy import linalg, signal
 from statsmodels.tsa.adfvalues import mackinnoncrit, mackinnonp
 
 from . import timeline
 from .checks import MAX_VALUES, Data, as_choice, as_count, as_series
-from .correlation import lagged_products
+from .correlation import autocorrelations
 from .results import Result
 from .timeline import Calendar
 
 MAX_LAGS = 1_000
+BLOCK = 1_000  # rows of a regression held in memory at once
 TRENDS = {"c": "constant", "ct": "constant and trend"}
 VERDICTS = {
     (True, False): "ADF rejects a unit root and KPSS does not reject stationarity",
@@ -26,41 +26,23 @@ VERDICTS = {
 }
 
 
-class Outcome(NamedTuple):
-    """What one test found. `critical` is the 5% point."""
-
-    null: str
-    lags: int
-    statistic: float
-    critical: float
-    pvalue: float
-
-
-FIELDS = pd.Index(Outcome._fields)
-
-
 @dataclass(frozen=True, repr=False)
 class UnitRootTests(Result):
-    """The two tests, one at a time as `adf` and `kpss`, or together as `table`."""
+    """`table` has rows ADF and KPSS, and columns null, lags, statistic, critical and pvalue."""
 
-    _outcomes: tuple[Outcome, Outcome]
+    table: pd.DataFrame
     regression: str
     notes: tuple[str, ...]
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        """Rows ADF and KPSS, and columns null, lags, statistic, critical and pvalue."""
-        return pd.DataFrame(self._outcomes, ["ADF", "KPSS"])
 
     @property
     def adf(self) -> pd.Series:
         """The ADF row of `table`."""
-        return pd.Series(self._outcomes[0], FIELDS.view(), object, "ADF")
+        return self.table.loc["ADF"]
 
     @property
     def kpss(self) -> pd.Series:
         """The KPSS row of `table`."""
-        return pd.Series(self._outcomes[1], FIELDS.view(), object, "KPSS")
+        return self.table.loc["KPSS"]
 
     def _summary(self) -> tuple[str, pd.DataFrame, list[str]]:
         table = self.table.rename(columns={"critical": "5% point", "pvalue": "p-value"})
@@ -104,81 +86,58 @@ def unit_root_tests(
         lags = as_count(lags, f"lags, for {n} values,", 0, most)
     if kpss_lags is not None:
         kpss_lags = as_count(kpss_lags, f"kpss_lags, for {n} values,", 0, min(n - 1, MAX_LAGS))
-    first = adf(x, _lags_by_aic(x, regression, most) if lags is None else lags, regression)
-    second = kpss(x, kpss_lags, regression)
+    used = _lags_by_aic(x, regression, most) if lags is None else lags
+    # With the level as the last regressor, its t ratio can be read from the triangle's corner.
+    triangle, nobs = _adf_triangle(x, regression, used, level_at=used), n - 1 - used
+    residual_sd = abs(triangle[-1, -1]) / np.sqrt(nobs - len(triangle) + 1)
+    statistic = np.sign(triangle[-2, -2]) * triangle[-2, -1] / residual_sd
+    trend: Any = regression
+    pvalue, critical = mackinnonp(statistic, trend), mackinnoncrit(1, trend, nobs)[1]
+    window = _kpss_window(x, regression) if kpss_lags is None else kpss_lags
+    kpss = KPSS(x, window, trend)  # statsmodels' table has p-values from 0.01 to 0.1 only
+    rows = [
+        ("unit root", used, statistic, critical, pvalue),
+        ("stationary", int(kpss.lags), kpss.stat, kpss.critical_values["5%"], kpss.pvalue),
+    ]
+    table = pd.DataFrame(rows, ["ADF", "KPSS"], ["null", "lags", "statistic", "critical", "pvalue"])
     notes = (
-        f"At the 5% level, {VERDICTS[first.pvalue < 0.05, second.pvalue < 0.05]}.",
+        f"At the 5% level, {VERDICTS[pvalue < 0.05, kpss.pvalue < 0.05]}.",
         f"{timeline.describe(series)}. ADF lags {'by AIC' if lags is None else 'as given'}; "
         f"KPSS lags {'from the autocovariances' if kpss_lags is None else 'as given'}.",
     )
-    return UnitRootTests((first, second), regression, notes)
-
-
-def kpss(x: np.ndarray, lags: int | None, regression: Any = "c") -> Outcome:
-    """KPSS on checked values. With `lags=None`, Hobijn, Franses and Ooms' rule chooses them."""
-    n, residuals = len(x), x - x.mean()
-    if regression == "ct":
-        time = np.arange(n) - (n - 1) / 2
-        residuals -= time * (time @ residuals / (time @ time))
-    if lags is None:
-        sums = lagged_products(residuals, int(n ** (2 / 9)))
-        ratio = 2 * sums @ np.arange(len(sums)) / (2 * sums.sum() - sums[0])
-        lags = int(min(1.1447 * (n * ratio**2) ** (1 / 3), n - 1))
-    sums, partial_sums = lagged_products(residuals, lags), residuals.cumsum()
-    long_run_variance = (2 * sums @ (1 - np.arange(lags + 1) / (lags + 1)) - sums[0]) / n
-    statistic = float(partial_sums @ partial_sums / n**2 / long_run_variance)
-    pvalue, points = kpss_crit(statistic, regression)  # statsmodels' table ends at 0.01 and 0.1
-    return Outcome("stationary", lags, statistic, float(points[1]), pvalue)
-
-
-def adf(x: np.ndarray, lags: int, regression: Any) -> Outcome:
-    """ADF on checked values, with MacKinnon's p-value and critical value."""
-    triangle, nobs = _triangle(x, lags, regression), len(x) - 1 - lags
-    # The level's coefficient is row @ triangle[:-1, -1]; its variance is row @ row times σ².
-    row = np.linalg.inv(triangle[:-1, :-1])[len(regression)]
-    variance = row @ row * triangle[-1, -1] ** 2 / (nobs - len(row))
-    statistic = float(row @ triangle[:-1, -1] / np.sqrt(variance))
-    critical = float(mackinnoncrit(1, regression, nobs)[1])
-    return Outcome("unit root", lags, statistic, critical, float(mackinnonp(statistic, regression)))
+    return UnitRootTests(table, regression, notes)
 
 
 def _lags_by_aic(x: np.ndarray, regression: str, most: int) -> int:
     """One factorisation scores every number of lags up to Schwert's limit, on the same rows."""
     most = min(most, int(np.ceil(12 * (len(x) / 100) ** 0.25)))
-    parts = _triangle(x, most, regression)[len(regression) + 1 :, -1]
+    parts = _adf_triangle(x, regression, most, level_at=0)[len(regression) + 1 :, -1]
     unexplained = np.cumsum(parts[::-1] ** 2)[::-1]
     return int(np.argmin((len(x) - 1 - most) * np.log(unexplained) + 2 * np.arange(most + 1)))
 
 
-def _triangle(x: np.ndarray, lags: int, regression: str) -> np.ndarray:
-    """R in the QR factors of the columns: trend, level, past differences, and last Δx."""
+def _kpss_window(x: np.ndarray, regression: str) -> int:
+    """Hobijn, Franses and Ooms' rule. arch's version raises when the divisor is negative."""
+    n, residuals = len(x), signal.detrend(x) if regression == "ct" else x
+    r = autocorrelations(pd.Series(residuals), int(n ** (2 / 9)))
+    ratio = 2 * r @ np.arange(1, len(r) + 1) / (1 + 2 * r.sum())
+    return int(min(1.1447 * (n * ratio**2) ** (1 / 3), n - 1))
+
+
+def _adf_triangle(x: np.ndarray, regression: str, lags: int, level_at: int) -> np.ndarray:
+    """R in the QR factors of: the trend, past differences with the level among them, and Δx."""
     changes, nobs = np.diff(x), len(x) - 1 - lags
-    others = [*[np.ones(nobs), np.arange(nobs) / nobs - 0.5][: len(regression)], x[lags:-1]]
-    if nobs * lags > 5_000:
-        # R is also the Cholesky factor of the columns' products, which take n lags, not n lags².
-        products = _products(others, changes, lags)
-        triangle, failed = linalg.lapack.dpotrf(products)
-        # That loses twice as many digits, so trust it only if no column is nearly redundant.
-        sizes = np.maximum(products.diagonal(), changes @ changes)
-        if not failed and (triangle.diagonal() ** 2 > 1e-7 * sizes).all():
-            return triangle
-    past = [changes[lags - h : lags - h + nobs] for h in range(1, lags + 1)]
-    triangle = linalg.qr(np.array([*others, *past, changes[lags:]]).T, True, mode="raw")[1]
+    columns = [changes[lags - h : lags - h + nobs] for h in range(1, lags + 1)]
+    columns.insert(level_at, x[lags:-1])
+    trend = [np.ones(nobs), np.linspace(-1, 1, nobs)][: len(regression)]
+    columns = [*trend, *columns, changes[lags:]]
+    triangle = np.zeros((len(columns), len(columns)))
+    for first in range(0, nobs, BLOCK):  # LAPACK adds rows to a factorisation
+        rows = np.array([column[first : first + BLOCK] for column in columns]).T
+        triangle = linalg.lapack.dtpqrt(0, min(8, len(columns)), triangle, rows)[0]
     if np.abs(triangle.diagonal()).min() < 1e-9 * np.linalg.norm(changes):
         raise ValueError(
             "y follows an exact pattern, such as a line or a repeating cycle, which leaves no "
             "randomness to test. Check that this is the column you meant, or give fewer lags."
         )
     return triangle
-
-
-def _products(others: list[np.ndarray], changes: np.ndarray, lags: int) -> np.ndarray:
-    """X'X, for the columns of `_triangle`."""
-    *across, top = (np.correlate(changes, column)[::-1] for column in [*others, changes[lags:]])
-    # Moving a pair of lags one step back gains a product at the start, and loses one at the end.
-    own, gained, lost = linalg.toeplitz(top), changes[:lags][::-1], changes[::-1][:lags]
-    for h in range(lags):
-        own[h + 1, 1:] = own[h, :-1] + gained[h] * gained - lost[h] * lost
-    among = np.array([[one @ other for one in others] for other in others])
-    own, mixed = np.roll(own, -1, (0, 1)), np.roll(across, -1, 1)  # lag 0 goes last
-    return np.block([[among, mixed], [mixed.T, own]])
