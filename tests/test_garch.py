@@ -166,6 +166,21 @@ def test_a_long_run_of_zeros_does_not_stop_the_climb():
     assert fit_garch(returns).llf > peer.loglikelihood - 0.01
 
 
+@pytest.mark.parametrize("at, dist", [(500, "t"), (1000, "t"), (1000, "normal")])
+def test_a_halt_in_trading_that_leaves_no_maximum_is_refused(at, dist):
+    with pytest.raises(ValueError, match="run of equal returns"):
+        fit_garch(np.insert(DEM.to_numpy()[:1000], at, np.zeros(100)), dist=dist)
+
+
+def test_rescaling_a_fit_s_series_in_place_leaves_its_forecasts_alone():
+    fit = fit_garch(DEM)
+    for series in fit.volatility, fit.resid:
+        series *= np.sqrt(252)
+        series.iloc[-1] = 99
+    pd.testing.assert_frame_equal(fit.forecast(3), FIT.forecast(3))
+    pd.testing.assert_frame_equal(fit.one_step(DEM), FIT.one_step(DEM))
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_white_noise_fits_at_least_as_well_as_constant_variance(seed):
     noise = simulate.arma(300, rng=seed)

@@ -30,11 +30,21 @@ class GarchFit(Result):
     calendar: Calendar
     params: pd.Series
     llf: float
-    resid: pd.Series
-    volatility: pd.Series
+    _resid: np.ndarray  # users get copies, so that their edits cannot reach a forecast
+    _variance: np.ndarray
     _model: Likelihood  # of the returns on a standard scale
     _best: Point  # where it is highest
     _to_units: np.ndarray  # the derivative of `params` with respect to those of `_best`
+
+    @property
+    def resid(self) -> pd.Series:
+        """e[t]: each return less its mean."""
+        return pd.Series(self._resid, self.returns.index[self.lags :], name="resid", copy=True)
+
+    @property
+    def volatility(self) -> pd.Series:
+        """s[t]: the standard deviation of each return, given those before it."""
+        return pd.Series(self._variance**0.5, self.returns.index[self.lags :], name="volatility")
 
     @property
     def std_resid(self) -> pd.Series:
@@ -44,7 +54,7 @@ class GarchFit(Result):
     @property
     def nobs(self) -> int:
         """The number of returns in the likelihood: all but the first `lags`."""
-        return len(self.resid)
+        return len(self._resid)
 
     @property
     def aic(self) -> float:
@@ -100,7 +110,7 @@ class GarchFit(Result):
         index = timeline.future(self.returns.index, as_count(steps, "steps", maximum=MAX_STEPS))
         x = future_regressors(exog, index, [*self.exog]).to_numpy()
         coefficients, theta, _ = self._model.parts(self.params.to_numpy())
-        e, h = self.resid.to_numpy(), self.volatility.to_numpy()[-len(theta) :] ** 2
+        e, h = self._resid, self._variance
         variance = error_variance = self._model.process.forecast(theta, e, h, steps)
         mean = coefficients[0] + x @ coefficients[1 + self.lags :]
         if self.lags:
@@ -124,7 +134,7 @@ class GarchFit(Result):
             if exog is not None:
                 exog = beside(exog, returns if isinstance(returns, LABELLED) else given.to_series())
             x = np.vstack([x, future_regressors(exog, new, [*self.exog]).to_numpy()])
-        y, e = whole.to_numpy(), self.resid.to_numpy()
+        y, e = whole.to_numpy(), self._resid
         coefficients, theta, _ = self._model.parts(self.params.to_numpy())
         mean = design(y, x, self.lags).dot(coefficients)
         variance, _ = self._model.process.variances(theta, y[self.lags :] - mean, e @ e / len(e))
@@ -144,7 +154,7 @@ class GarchFit(Result):
         new, end = new.dropna(), old.index[-1]
         cut, largest = new.index.searchsorted(end, "right"), np.abs(old.to_numpy()).max()
         seen, later = new.iloc[:cut], new.iloc[cut:]
-        if cut and not np.allclose(seen, old.reindex(seen.index), 0, 1e-9 * self.resid.std()):
+        if cut and not np.allclose(seen, old.reindex(seen.index), 0, 1e-9 * self._resid.std()):
             raise ValueError(
                 f"Up to {label(end)} these returns differ from the fitted ones. Pass the returns "
                 "that follow, in the same units."

@@ -73,6 +73,11 @@ def fit_garch(
         raise ValueError("The mean fits the returns exactly, and leaves no variance. Check exog.")
     model = Likelihood(errors / scale, basis.T, process, heavy)
     best, k = maximum(model), len(to_slopes)
+    if best.params[k] * best.gradient[k] < -1:  # only omega's floor stopped the climb
+        raise ValueError(
+            "The likelihood keeps rising as the variance falls to 0. Look for a huge outlier or a "
+            "long run of equal returns, such as a halt in trading, and leave it out."
+        )
 
     to_units = np.eye(len(names))
     to_units[:k, :k], to_units[k, k] = scale * to_slopes, scale**2
@@ -80,16 +85,16 @@ def fit_garch(
     params[:k] += to_slopes @ least_squares
     if heavy:  # the optimiser saw 1 / nu
         params[-1], to_units[-1, -1] = 1 / params[-1], -1 / params[-1] ** 2
-    index, (resid, variance, _) = series.index[lags:], model.recursion(best.params)
+    resid, variance, _ = model.recursion(best.params)
     return GarchFit(
         returns=series,
         exog=x,
         lags=lags,
         calendar=calendar,
         params=pd.Series(params, names, name="estimate"),
-        llf=float(best.value - len(index) * np.log(scale)),
-        resid=pd.Series(resid * scale, index, name="resid"),
-        volatility=pd.Series(np.sqrt(variance) * scale, index, name="volatility"),
+        llf=float(best.value - len(resid) * np.log(scale)),
+        _resid=resid * scale,
+        _variance=variance * scale**2,
         _model=model,
         _best=best,
         _to_units=to_units,
