@@ -32,6 +32,14 @@ def test_r_s_values(name):
     assert found.df == approx(max(case["df"], 2))
 
 
+def test_rescaling_the_density_in_place_leaves_the_band_alone():
+    edited, fresh = (spectrum(load("lake_huron"), 3) for _ in range(2))
+    density = edited.density
+    density /= density.sum()
+    for name in "lower", "upper", "variance":
+        assert getattr(edited, name) == approx(getattr(fresh, name))
+
+
 def test_a_wave_holds_half_its_squared_amplitude():
     peaks = spectrum(3 * np.cos(2 * np.pi * np.arange(16) / 4)).peaks()
     assert peaks[["period", "variance"]].to_numpy().tolist() == [approx([4, 4.5])]

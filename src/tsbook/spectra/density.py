@@ -26,7 +26,7 @@ class Spectrum(Result):
     `df` is the degrees of freedom of a `density` away from the ends.
     """
 
-    density: np.ndarray
+    _density: np.ndarray
     unit: str
     df: float
     notes: tuple[str, ...]
@@ -36,14 +36,19 @@ class Spectrum(Result):
     _alpha: float
 
     @cached_property
+    def density(self) -> np.ndarray:
+        """The variance per unit of frequency."""
+        return self._density.copy()  # so that an edit cannot reach the arrays still to be made
+
+    @cached_property
     def frequency(self) -> np.ndarray:
         """k cycles in the length of the record, for k = 1, 2, ..."""
-        return np.arange(1.0, len(self.density) + 1) / (self._size * self._step)
+        return np.arange(1.0, len(self._density) + 1) / (self._size * self._step)
 
     @cached_property
     def period(self) -> np.ndarray:
         """1 / frequency."""
-        return self._size * self._step / np.arange(1.0, len(self.density) + 1)
+        return self._size * self._step / np.arange(1.0, len(self._density) + 1)
 
     @property
     def nyquist(self) -> float:
@@ -53,7 +58,7 @@ class Spectrum(Result):
     @cached_property
     def variance(self) -> np.ndarray:
         """The density times the spacing of the frequencies."""
-        return self.density / (self._size * self._step)
+        return self._density / (self._size * self._step)
 
     @cached_property
     def lower(self) -> np.ndarray:
@@ -67,13 +72,13 @@ class Spectrum(Result):
 
     def _limit(self, tail: float) -> np.ndarray:
         """From df times estimate over truth being chi-squared."""
-        limit = self.density * (self.df / special.chdtri(self.df, tail))
+        limit = self._density * (self.df / special.chdtri(self.df, tail))
         # Near either end an average meets its own reflection, and counts some ordinates twice.
         overlap = lagged_products(self._weights, len(self._weights) - 1)
         low, high = overlap[1::2], overlap[self._size % 2 :: 2][::-1]
         near = np.concatenate([np.arange(len(low)), np.arange(-len(high), 0)])
         fewer = self.df / (1 + np.concatenate([low, high]) / overlap[0])
-        limit[near] = self.density[near] * fewer / special.chdtri(fewer, tail)
+        limit[near] = self._density[near] * fewer / special.chdtri(fewer, tail)
         return limit
 
     @property
