@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import fft, optimize
+from scipy import fft, linalg, optimize
 
 from . import timeline
 from .checks import as_choice, as_count, as_number, as_series
@@ -131,8 +131,7 @@ def _rows_in_time(model: Any) -> pd.Series:
 def _orthonormal(x: np.ndarray) -> np.ndarray:
     """Orthonormal rows that span those of x, whatever their units."""
     sizes = np.abs(x).max(axis=1)
-    axes, lengths, _ = np.linalg.svd(x.T / np.where(sizes, sizes, 1), full_matrices=False)
-    return axes.T[lengths > lengths[0] * max(x.shape) * np.finfo(float).eps]
+    return linalg.orth(x.T / np.where(sizes, sizes, 1)).T
 
 
 def _refuse_lagged_response(model: Any, rows: np.ndarray) -> None:
