@@ -156,6 +156,19 @@ def test_a_long_series_with_a_trace_of_clustering_reaches_arch_s_maximum():
     assert fit_garch(noise).llf > peer.loglikelihood - 0.01
 
 
+@pytest.mark.parametrize("p", [1, 2])
+@pytest.mark.parametrize("first", range(0, 1700, 250))
+def test_two_betas_reach_what_arch_does_from_either(first, p):
+    returns = DEM.to_numpy()[first : first + 250]
+    fit = fit_garch(returns, p, 0, 2)
+    for betas in [0.8, 0], [0, 0.8]:
+        start = np.array([0, 0.1 * returns.var(), *[0.1 / p] * p, *betas])
+        peer = arch_model(returns, p=p, q=2, rescale=False).fit(
+            disp="off", backcast=float((fit.resid**2).mean()), starting_values=start
+        )
+        assert fit.llf > peer.loglikelihood - 0.01
+
+
 def test_shocks_of_one_size_leave_the_likelihood_flat():
     assert "too flat for standard errors" in repr(fit_garch(np.tile([-1, 1], 200)))
 

@@ -8,6 +8,7 @@ import numpy as np
 from . import shocks
 from .likelihood import Likelihood
 from .newton import Point, climb
+from .process import Process
 
 # The grid that starts come from: the sum of the betas, and the alphas' share of what that leaves.
 BETAS = [0, 0.3, 0.55, 0.75, 0.87, 0.94, 0.975, 0.99]
@@ -52,7 +53,7 @@ def _rounds(model: Likelihood, shape: np.ndarray) -> Iterator[list[np.ndarray]]:
         tenth = replace(model, y=model.y[: n // 10], x=model.x[:, : n // 10])
         summits, convinced = _search(tenth, shape)
         yield [summit.params for summit in summits if convinced]
-    yield _peaks(model, shape)
+    yield [*_peaks(model, shape), *_from_one_lag(model, shape)]
     if (model.y**2).max() > n / 1000:  # one value can raise a summit far from the grid's
         extremes = [(0.003, 0.995), (0.9, 0)] if model.process.q else [(0.9, 0)]
         yield [_start(model, alpha, beta, shape) for alpha, beta in extremes]
@@ -72,6 +73,17 @@ def _peaks(model: Likelihood, shape: np.ndarray) -> list[np.ndarray]:
         heights.append(values.max())
     rises = np.diff([*heights, -np.inf]) > 0
     return [_start(model, *best[i], shape) for i in np.flatnonzero(rises[:-1] & ~rises[1:])]
+
+
+def _from_one_lag(model: Likelihood, shape: np.ndarray) -> Iterator[np.ndarray]:
+    """For a higher order, the summits of GARCH(1,1), with its beta on each of the first lags."""
+    p, o, q = model.process.p, model.process.o, model.process.q
+    if q and max(p, q) > 1:
+        simple = replace(model, process=Process(1, 0, 1))
+        for summit in _search(simple, shape)[0]:
+            mean, (omega, alpha, beta), tails = simple.parts(summit.params)
+            for betas in beta * np.eye(q)[:5]:
+                yield np.array([*mean, omega, alpha, *[0] * (p - 1 + o), *betas, *tails])
 
 
 def _start(model: Likelihood, alpha: float, beta: float, shape: np.ndarray) -> np.ndarray:
