@@ -51,6 +51,16 @@ def windows_row(returns, n):
     return race(f"{len(windows)} windows of {n}", ours, {"arch": seconds}, **answers)
 
 
+def faint_rows(n):
+    """Little or no clustering, where the likelihood is nearly level and has rival maxima."""
+    rows = []
+    for seed, (alpha, beta) in enumerate([(0, 0), (0.02, 0.5), (0.01, 0.9), (0.005, 0.99)]):
+        model = ZeroMean(volatility=GARCH(), distribution=StudentsT(seed=n + seed))
+        y = model.simulate([1 - alpha - beta, alpha, beta, 6], n)["data"]
+        rows += [fit_row(f"{alpha}, {beta}, {dist}", y, dist=dist) for dist in ("normal", "t")]
+    return rows
+
+
 def after_the_fit(returns):
     """What a fit is asked for, with the last fifth of the returns held out."""
     n = len(returns) * 4 // 5
@@ -127,6 +137,7 @@ def run():
     ]
     report("fit_garch", rows)
     report("fit_garch on NASDAQ", [windows_row(stocks, n) for n in (250, 500)])
+    report("fit_garch, by true alpha and beta", faint_rows(20_000) + faint_rows(100_000))
     report("A fit's methods", after_the_fit(stocks[-1000:]) + after_the_fit(long[:125_000]))
     sizes = [(1_000, 1), (100_000, 1), (1_000, 100), (1_000, 10_000)]
     report("simulate.garch, with true variance 1", [paths_row(*size) for size in sizes])
