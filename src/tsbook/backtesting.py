@@ -109,6 +109,7 @@ def backtest(
     `forecasters` maps names to an `ArimaModel`, or to a function `f(train, steps)`, which gets
     its own copy of the past and returns values, a dated Series, or a table with `mean` and perhaps
     `lower` and `upper`. The naive, seasonal naive and drift forecasts are scored beside them.
+    `period` is the lag of the seasonal naive forecast and of MASE; a model keeps its own.
 
     An `ArimaModel` is refitted at every origin, and gives 95% intervals. It climbs from the
     summits of the fit before, and from all of `fit_arima`'s starts once 8 values are new. So where
