@@ -311,7 +311,7 @@ def test_the_gradient_is_the_slope_of_the_deviance(orders, seed):
         (optimiser.evaluate(likelihood, x + h)[0] - optimiser.evaluate(likelihood, x - h)[0]) / 2e-6
         for h in 1e-6 * np.eye(len(x))
     ]
-    assert_allclose(optimiser.evaluate(likelihood, x)[1], slopes, atol=1e-5)
+    assert_allclose(optimiser.evaluate(likelihood, x)[1](), slopes, atol=1e-5)
 
 
 @pytest.mark.parametrize(

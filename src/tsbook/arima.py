@@ -182,7 +182,7 @@ class ArimaFit(Result):
             if (found := self._likelihood(arma)) is None:
                 return self.params * np.nan
             beta = self._regression.coefficients(found)
-            slopes.append([*found.gradient @ jacobian / 2, *arma, *beta])
+            slopes.append([*self._likelihood.gradient(found) @ jacobian / 2, *arma, *beta])
         ahead, behind = np.reshape(slopes, (2, size, size + len(self.params)))
         hessian, derivatives = np.split((ahead - behind) / 2e-5, [size], axis=1)
         if (np.linalg.eigvalsh(hessian + hessian.T) <= 0).any():

@@ -15,21 +15,26 @@ from scipy.linalg.lapack import dposv, dpotrf, dtrtri
 from .polynomials import ONE, Orders, divide, factors, product
 
 PRECISION = 1e-10  # a difference smaller than this share of its terms is mostly rounding error
+EMPTY = np.empty((0, 0))
 
 
 class Evaluation(NamedTuple):
     """The likelihood at some ARMA coefficients, maximised over the regression and the variance."""
 
     deviance: float  # -2 log-likelihood, less a constant
-    gradient: np.ndarray
     variance: float
-    weights: np.ndarray  # the combination of the columns that leaves the errors
     whiten: np.ndarray  # an upper triangle of weights that makes the columns orthonormal
     v: np.ndarray  # the first p values, with a row for each column of the regression
     e: np.ndarray  # likewise, but all the values
     ar_root: np.ndarray  # its upper triangle is the Cholesky factor of p values' inverse covariance
     ar: np.ndarray  # phi(B) Phi(B^s)
     ma: np.ndarray  # theta(B) Theta(B^s)
+    working: tuple[np.ndarray, ...]  # what else the gradient needs
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The combination of the columns that leaves the errors."""
+        return self.whiten[:, -1] / self.whiten[-1, -1]
 
 
 class Likelihood:
@@ -49,53 +54,63 @@ class Likelihood:
         starts = np.concatenate([-np.arange(q), width * np.arange(1, len(self.inputs))])
         self.positions = starts[:, None] + np.arange(lead, width)
         self.first = self.positions[:, :p].copy()
-        self.lags = lags = np.arange(1, p + 1)
+        lags = np.arange(1, p + 1)
         self.hankel, self.toeplitz = lags[:, None] + lags - 1, lags[:, None] - lags
+        self.lags, self.zeros = lags.astype(float), np.zeros(p)
+        # How often the deviance counts the log of each column's unexplained sum of squares.
+        self.counts = np.zeros(len(starts))
+        self.counts[: self.unknowns], self.counts[-1] = 1, self.nobs
 
     def __call__(self, coefficients: np.ndarray) -> Evaluation | None:
         """Evaluate at phi, theta, Phi, Theta; None if the AR part is not clearly stationary."""
         phi, theta, Phi, Theta = factors(coefficients, self.orders, self.period)
         ar, ma = product(phi, Phi), product(theta, Theta)
-        p, q, size, k = len(ar) - 1, len(ma) - 1, self.inputs.size, self.unknowns
         filtered = divide(self.inputs, ma).ravel()
         v = filtered.take(self.first)
-        e = (np.convolve(filtered, ar) if p else filtered).take(self.positions)
-        products, deviance, ar_root = e.dot(e.T), 0.0, np.empty((0, 0))
-        if p:  # the sum of squares of a stationary AR is |e|² - |Hv|² (Gohberg and Semencul)
-            padded = np.concatenate([ar, np.zeros(p)])
+        e = product(filtered, ar).take(self.positions)
+        products, deviance = e.dot(e.T), 0.0
+        H = excess = ar_root = by_ar = EMPTY
+        if len(ar) > 1:  # a stationary AR has sum of squares |e|² - |Hv|² (Gohberg and Semencul)
+            padded = np.concatenate([ar, self.zeros])
             H, T = padded.take(self.hankel), padded.take(self.toeplitz)
-            ar_root, ar_gradient, failed = dposv(T.T.dot(T) - H.dot(H), self.lags * ar[1:])
-            if failed or ar_root[-1, -1] ** 2 < PRECISION:  # this is sigma² / var(v)
+            ar_root, by_ar, failed = dposv(T.T.dot(T) - H.dot(H), self.lags * ar[1:])
+            pivots = ar_root.diagonal().tolist()
+            if failed or pivots[-1] ** 2 < PRECISION:  # this is sigma² / var(v)
                 return None
-            deviance -= _log_determinant(ar_root, p)
+            deviance -= _log_determinant(pivots)
             excess = v.dot(H)
             products -= excess.dot(excess.T)
 
         root, failed = dpotrf(products)
-        if failed or root[-1, -1] ** 2 < PRECISION * e[-1].dot(e[-1]):
+        pivots = root.diagonal().tolist()
+        if failed or pivots[-1] ** 2 < PRECISION * e[-1].dot(e[-1]):
             return None
-        whiten = dtrtri(root)[0]  # its first k rows and columns are those of the unknowns alone
-        weights, variance = whiten[:, -1] * root[-1, -1], root[-1, -1] ** 2 / self.nobs
-        deviance += self.nobs * math.log(variance) + _log_determinant(root, k)
+        whiten = dtrtri(root)[0]  # its first rows and columns are those of the unknowns alone
+        variance = pivots[-1] ** 2 / self.nobs
+        deviance += self.nobs * math.log(variance) + _log_determinant(pivots[: self.unknowns])
+        working = phi, theta, Phi, Theta, filtered, H, excess, by_ar
+        return Evaluation(deviance, variance, whiten, v, e, ar_root, ar, ma, working)
 
-        # The gradient is the chain rule, applied to the steps above in reverse order.
-        slope = whiten[:, :k].dot(whiten[:, :k].T) + weights[:, None] * (weights / variance)
+    def gradient(self, found: Evaluation) -> np.ndarray:
+        """That of the deviance: the chain rule, applied to the steps above in reverse order."""
+        _, _, whiten, v, e, _, ar, ma, (phi, theta, Phi, Theta, filtered, H, excess, by_ar) = found
+        p, q, size = len(ar) - 1, len(ma) - 1, len(filtered)
+        slope = (whiten * self.counts).dot(whiten.T)
         back = np.bincount(self.positions.ravel(), slope.dot(e).ravel(), size + p)
         gradients = [ONE[:0]] * 4
         if p:
             excess = slope.dot(excess)
-            ar_gradient += np.correlate(back[p:size], filtered[:-1])
-            ar_gradient -= np.bincount(self.hankel.ravel(), v.T.dot(excess).ravel())[1 : p + 1]
-            gradients[::2] = self._by_factor(ar_gradient, phi, Phi)
+            by_ar = by_ar + np.correlate(back[p:size], filtered[:-1])
+            by_ar -= np.bincount(self.hankel.ravel(), v.T.dot(excess).ravel())[1 : p + 1]
+            gradients[::2] = self._by_factor(by_ar, phi, Phi)
             back = np.correlate(back, ar)
             back -= np.bincount(self.first.ravel(), excess.dot(H).ravel(), size)
         if q:
             back = divide(back.reshape(self.inputs.shape)[:, ::-1], ma)[:, ::-1]
             back[:, : self.lead] = 0
-            ma_gradient = np.correlate(back.ravel()[q:], filtered[:-1])
-            gradients[1::2] = self._by_factor(ma_gradient, theta, Theta)
-        gradient = -2 * np.concatenate(gradients)
-        return Evaluation(deviance, gradient, variance, weights, whiten, v, e, ar_root, ar, ma)
+            by_ma = np.correlate(back.ravel()[q:], filtered[:-1])
+            gradients[1::2] = self._by_factor(by_ma, theta, Theta)
+        return -2.0 * np.concatenate(gradients)
 
     def _by_factor(
         self, gradient: np.ndarray, short: np.ndarray, seasonal: np.ndarray
@@ -107,6 +122,6 @@ class Likelihood:
         return [np.correlate(gradient, seasonal), np.correlate(gradient[s - 1 :], short)[::s]]
 
 
-def _log_determinant(root: np.ndarray, size: int) -> float:
-    """That of a matrix's first rows and columns, from its Cholesky factor."""
-    return 2 * sum(map(math.log, root.diagonal()[:size].tolist()))
+def _log_determinant(pivots: list[float]) -> float:
+    """That of a matrix, from the diagonal of its Cholesky factor."""
+    return 2 * sum(map(math.log, pivots))

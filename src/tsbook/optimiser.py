@@ -5,7 +5,8 @@ whose sines are the partial autocorrelations, so that every x is a stationary mo
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,12 @@ class Summit(NamedTuple):
 
 
 NOWHERE = Summit(math.inf, np.empty(0), False)
+_identity = cache(np.eye)
 
 
 def coefficients_at(x: np.ndarray, orders: Orders) -> tuple[np.ndarray, np.ndarray]:
     """The ARMA coefficients, by the Durbin-Levinson recursion, and their derivatives in x."""
-    phi, jacobian = x.copy(), np.eye(len(x))
+    phi, jacobian = x.copy(), _identity(len(x)).copy()
     for start, count in (0, orders[0]), (orders[0] + orders[1], orders[2]):
         for h in range(start, start + count):
             phi[h], jacobian[h, h] = math.sin(x[h]), math.cos(x[h])
@@ -45,11 +47,12 @@ def coefficients_at(x: np.ndarray, orders: Orders) -> tuple[np.ndarray, np.ndarr
     return phi, jacobian
 
 
-def evaluate(likelihood: Likelihood, x: np.ndarray) -> tuple[float, np.ndarray]:
-    """The deviance and its gradient in x. The deviance is infinite at a unit AR root."""
+def evaluate(likelihood: Likelihood, x: np.ndarray) -> tuple[float, Callable[[], np.ndarray]]:
+    """The deviance, infinite at a unit AR root, and a way to get its gradient in x if wanted."""
     coefficients, jacobian = coefficients_at(x, likelihood.orders)
-    found = likelihood(coefficients)
-    return (math.inf, 0 * x) if found is None else (found.deviance, found.gradient.dot(jacobian))
+    if (found := likelihood(coefficients)) is None:
+        return math.inf, lambda: 0 * x
+    return found.deviance, lambda: likelihood.gradient(found).dot(jacobian)
 
 
 def invertible(theta: list[float]) -> list[float]:
@@ -94,10 +97,10 @@ def _bfgs(
     inverse_hessian: np.ndarray | None,
 ) -> Summit:
     """Quasi-Newton steps, until both the last and the next gain less deviance than `tolerance`."""
-    deviance, gradient = evaluate(likelihood, x)
+    deviance, slope = evaluate(likelihood, x)
     if not len(x) or deviance == math.inf:
         return Summit(deviance, x, deviance < math.inf)
-    identity = np.eye(len(x))
+    gradient, identity = slope(), _identity(len(x))
     if inverse_hessian is None:
         covariance = _covariance(x, likelihood.orders) if x.any() else identity
         inverse_hessian = covariance / (2 * likelihood.nobs)
@@ -111,13 +114,18 @@ def _bfgs(
         for _ in range(15):
             phi, theta, Phi, Theta = split(x + length * step, likelihood.orders)
             new_x = np.array(phi + invertible(theta) + Phi + invertible(Theta))
-            new_deviance, new_gradient = evaluate(likelihood, new_x)
+            new_deviance, slope = evaluate(likelihood, new_x)
             gain = deviance - new_deviance
             if gain > 1e-4 * length * promised:
                 break
             length *= max(0.1, 0.5 / (1 - gain / (length * promised)))  # a parabola's lowest point
         else:
             return Summit(deviance, x, promised < 1e-3)
+        deviance, behind = new_deviance, new_deviance - known.deviance
+        hopeless = behind > HOPELESS * max(gain, promised)
+        if hopeless or (behind > 0 and math.dist(new_x.tolist(), known.x.tolist()) < NEAR):
+            return Summit(deviance, new_x, False)
+        new_gradient = slope()
         step, change = new_x - x, new_gradient - gradient
         if (curvature := step.dot(change)) > 0:
             column = step[:, None] / curvature
@@ -125,10 +133,7 @@ def _bfgs(
             inverse_hessian = mix.dot(inverse_hessian).dot(mix.T) + column * step
         else:
             inverse_hessian *= 2
-        x, deviance, gradient = new_x, new_deviance, new_gradient
-        behind = deviance - known.deviance
-        if behind > 0 and (behind > HOPELESS * max(gain, promised) or math.dist(x, known.x) < NEAR):
-            break
+        x, gradient = new_x, new_gradient
     return Summit(deviance, x, False)
 
 
@@ -142,5 +147,5 @@ def _covariance(x: np.ndarray, orders: Orders) -> np.ndarray:
             z, w = WAVES[: len(ar)], WAVES[: len(ma)]
             slopes = np.concatenate([z / (1 - np.dot(ar, z)), w / (1 + np.dot(ma, w))]).view(float)
             information[block, block] = slopes.dot(slopes.T) / WAVES.shape[1]
-    ridge = 0.05 * np.eye(len(x))  # where roots cancel, the information is singular
+    ridge = 0.05 * _identity(len(x))  # where roots cancel, the information is singular
     return np.linalg.inv(jacobian.T @ information @ jacobian + ridge)
