@@ -75,17 +75,20 @@ def climb(
     tolerance: float = 1e-8,
     known: Summit = NOWHERE,
     inverse_hessian: np.ndarray | None = None,
+    haste: float = 1,
 ) -> Summit:
     """Go uphill from x to a summit, or until it is plain that the path cannot beat the `known` one.
+
+    With more `haste`, a path is given up sooner.
 
     A root and its reciprocal have the same likelihood, so the ground is level wherever an MA root
     is on the unit circle, be it a summit or the floor of a valley. A look inside tells which.
     """
-    summit = _bfgs(likelihood, x, tolerance, known, inverse_hessian)
+    summit = _bfgs(likelihood, x, tolerance, known, inverse_hessian, haste)
     given_up = not summit.converged and summit.deviance > known.deviance
     for x in () if given_up else inside(summit.x, likelihood.orders, 0.995):
         if evaluate(likelihood, x)[0] < summit.deviance - tolerance:
-            return climb(likelihood, x, tolerance, known)
+            return climb(likelihood, x, tolerance, known, haste=haste)
     return summit
 
 
@@ -95,6 +98,7 @@ def _bfgs(
     tolerance: float,
     known: Summit,
     inverse_hessian: np.ndarray | None,
+    haste: float,
 ) -> Summit:
     """Quasi-Newton steps, until both the last and the next gain less deviance than `tolerance`."""
     deviance, slope = evaluate(likelihood, x)
@@ -122,8 +126,10 @@ def _bfgs(
         else:
             return Summit(deviance, x, promised < 1e-3)
         deviance, behind = new_deviance, new_deviance - known.deviance
-        hopeless = behind > HOPELESS * max(gain, promised)
-        if hopeless or (behind > 0 and math.dist(new_x.tolist(), known.x.tolist()) < NEAR):
+        if behind > 0 and (
+            behind > HOPELESS / haste * max(gain, promised)
+            or math.dist(new_x.tolist(), known.x.tolist()) < NEAR * haste
+        ):
             return Summit(deviance, new_x, False)
         new_gradient = slope()
         step, change = new_x - x, new_gradient - gradient

@@ -14,6 +14,7 @@ from .polynomials import Orders, radius, split, with_moduli
 
 ROUGH = 0.01  # a tolerance in deviance that is enough to tell summits apart
 FINE = 1e-5  # and one that is enough for a table or a forecast
+HASTE = 5  # for a seasonal grid, where two scouts cover the same ground
 REVIEW = 8  # a growing series gets every start again once it has this many new values
 REACH = 8  # a summit within this deviance of the best could overtake it before then
 
@@ -28,17 +29,17 @@ PAIRS += [  # complex inverse roots of modulus 0.9 and 0.95, at several angles
 SEASONAL_PAIRS = [([0.96], [-0.8]), ([-0.85], [0.9])]
 
 
-def highest(likelihood: Likelihood, summit: Summit | None = None) -> Summit:
+def highest(likelihood: Likelihood, summit: Summit | None = None, haste: float = 1) -> Summit:
     """The highest of a first summit, by default that above white noise, and its rivals."""
-    return _survey(likelihood, summit)[0]
+    return _survey(likelihood, summit, haste)[0]
 
 
-def _survey(likelihood: Likelihood, summit: Summit | None = None) -> list[Summit]:
+def _survey(likelihood: Likelihood, summit: Summit | None = None, haste: float = 1) -> list[Summit]:
     """The highest summit, and then the end of each climb."""
     best = summit = summit or climb(likelihood, np.zeros(sum(likelihood.orders)))
     ends = [summit]
     for x in _rival_starts(likelihood, summit.x):
-        ends.append(climb(likelihood, x, ROUGH, best))
+        ends.append(climb(likelihood, x, ROUGH, best, haste=haste))
         best = _higher(best, ends[-1])
     return [summit if best is summit else climb(likelihood, best.x), *ends]
 
@@ -124,9 +125,10 @@ class Search(dict[Orders, Summit]):
             for orders in family:
                 self.add(orders, FINE)
             leader = min(family, key=lambda orders: self[orders].deviance + 2 * sum(orders))
+            haste = HASTE if len(family) > 1 else 1
             for scout in dict.fromkeys([leader, family[0]]):
                 first = self[scout]
-                self[scout] = rival = highest(self.likelihood_of(scout), first)
+                self[scout] = rival = highest(self.likelihood_of(scout), first, haste)
                 for orders in family if rival is not first else ():
                     x = np.append(rival.x[: p + q], self[orders].x[p + q :])
                     shared = climb(self.likelihood_of(orders), x, FINE, self[orders])
