@@ -54,7 +54,8 @@ def _rounds(model: Likelihood, shape: np.ndarray) -> Iterator[list[np.ndarray]]:
         summits, convinced = _search(tenth, shape)
         yield [summit.params for summit in summits if convinced]
     yield [*_peaks(model, shape), *_from_one_lag(model, shape)]
-    if (model.y**2).max() > n / 100:  # one such value can raise a summit far from the grid
+    # Chance in a short series, or one huge value, can raise a summit far from the grid.
+    if n < LONG / 2 or (model.y**2).max() > n / 100:
         extremes = [(0.003, 0.995), (0.9, 0)] if model.process.q else [(0.9, 0)]
         yield [_start(model, alpha, beta, shape) for alpha, beta in extremes]
 
