@@ -93,7 +93,8 @@ class Likelihood:
 
     def gradient(self, found: Evaluation) -> np.ndarray:
         """That of the deviance: the chain rule, applied to the steps above in reverse order."""
-        _, _, whiten, v, e, _, ar, ma, (phi, theta, Phi, Theta, filtered, H, excess, by_ar) = found
+        whiten, v, e, ar, ma = found.whiten, found.v, found.e, found.ar, found.ma
+        phi, theta, Phi, Theta, filtered, H, excess, by_ar = found.working
         p, q, size = len(ar) - 1, len(ma) - 1, len(filtered)
         slope = (whiten * self.counts).dot(whiten.T)
         back = np.bincount(self.positions.ravel(), slope.dot(e).ravel(), size + p)

@@ -31,7 +31,7 @@ class Summit(NamedTuple):
 
 
 NOWHERE = Summit(math.inf, np.empty(0), False)
-_identity = cache(np.eye)
+_identity = cache(np.eye)  # making one at every step is slow; it is shared, so copy it to write
 
 
 def coefficients_at(x: np.ndarray, orders: Orders) -> tuple[np.ndarray, np.ndarray]:

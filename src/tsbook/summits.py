@@ -14,7 +14,7 @@ from .polynomials import Orders, radius, split, with_moduli
 
 ROUGH = 0.01  # a tolerance in deviance that is enough to tell summits apart
 FINE = 1e-5  # and one that is enough for a table or a forecast
-HASTE = 5  # for a seasonal grid, where two scouts cover the same ground
+HASTE = 5  # for a seasonal grid, where most of the time would go on rivals that lose
 REVIEW = 8  # a growing series gets every start again once it has this many new values
 REACH = 8  # a summit within this deviance of the best could overtake it before then
 

@@ -13,6 +13,7 @@ from .process import Process
 # The grid that starts come from: the sum of the betas, and the alphas' share of what that leaves.
 BETAS = [0, 0.3, 0.55, 0.75, 0.87, 0.94, 0.975, 0.99]
 SHARES = [0.08, 0.25, 0.5, 0.75, 0.93]
+SHORT = 10_000  # a shorter series is always tried from starts beyond the grid
 LONG = 20_000  # a longer series starts from a fit to its first tenth
 
 
@@ -55,7 +56,7 @@ def _rounds(model: Likelihood, shape: np.ndarray) -> Iterator[list[np.ndarray]]:
         yield [summit.params for summit in summits if convinced]
     yield [*_peaks(model, shape), *_from_one_lag(model, shape)]
     # Chance in a short series, or one huge value, can raise a summit far from the grid.
-    if n < LONG / 2 or (model.y**2).max() > n / 100:
+    if n < SHORT or (model.y**2).max() > n / 100:
         extremes = [(0.003, 0.995), (0.9, 0)] if model.process.q else [(0.9, 0)]
         yield [_start(model, alpha, beta, shape) for alpha, beta in extremes]
 
