@@ -3,7 +3,7 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy import optimize, stats
 
-from tsbook.questions import Choice, Number, Question, number, pick, require, signed, table
+from tsbook.questions import Number, Question, number, pick, require, signed, table, yes_or_no
 
 DRIFTS = [-0.5, -0.4, -0.2, 0.2, 0.25, 0.4, 0.5]
 
@@ -303,13 +303,9 @@ def ask_usual_test(rng):
                 slips=[(r * np.sqrt(df) / (1 - r**2), "Take the square root of $1 - r^2$.")],
                 check=lambda: regression().slope / regression().stderr,
             ),
-            Choice(
+            yes_or_no(
                 "Is the slope significant in a two-sided test at the 5% level?",
-                {
-                    "Yes": "" if rejects else "Use the upper 2.5% point of Student's $t$.",
-                    "No": "Compare $|t|$ with the upper 2.5% point." if rejects else "",
-                },
-                "Yes" if rejects else "No",
+                rejects,
                 [
                     (1, f"With {df} degrees of freedom, the critical value is ${critical:.3f}$."),
                     (
@@ -318,7 +314,11 @@ def ask_usual_test(rng):
                         f"{'larger' if rejects else 'smaller'}.",
                     ),
                 ],
-                check=lambda: "Yes" if regression().pvalue < 0.05 else "No",
+                hint={
+                    "Yes": "Use the upper 2.5% point of Student's $t$.",
+                    "No": "Compare $|t|$ with the upper 2.5% point.",
+                },
+                check=lambda: regression().pvalue < 0.05,
             ),
         ],
         tables=["t"],
@@ -376,13 +376,9 @@ def ask_levels_and_differences(rng):
                 ],
                 check=lambda: library().tvalues[1],
             ),
-            Choice(
+            yes_or_no(
                 "What do you conclude at the 5% level?",
-                {
-                    related: "" if abs(t) > 2 else "The regression in levels may be spurious.",
-                    unrelated: "The slope in differences is significant." if abs(t) > 2 else "",
-                },
-                related if abs(t) > 2 else unrelated,
+                abs(t) > 2,
                 [
                     (1, "With about 120 degrees of freedom, the critical value is $1.98$."),
                     (
@@ -391,7 +387,12 @@ def ask_levels_and_differences(rng):
                         f"{'rejects' if abs(t) > 2 else 'does not reject'} a slope of zero.",
                     ),
                 ],
-                check=lambda: related if library().pvalues[1] < 0.05 else unrelated,
+                hint={
+                    related: "The regression in levels may be spurious.",
+                    unrelated: "The slope in differences is significant.",
+                },
+                words=(related, unrelated),
+                check=lambda: library().pvalues[1] < 0.05,
             ),
         ],
         tables=["t"],

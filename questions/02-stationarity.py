@@ -3,7 +3,18 @@ from scipy import linalg, stats
 from statsmodels.tsa.arima_process import arma_acf, arma_acovf
 from statsmodels.tsa.stattools import acf, acovf, q_stat
 
-from tsbook.questions import Choice, Number, Question, number, pick, polynomial, require, table
+from tsbook.questions import (
+    Choice,
+    Number,
+    Question,
+    commas,
+    number,
+    pick,
+    polynomial,
+    require,
+    table,
+    yes_or_no,
+)
 
 INNOVATIONS = [r"\varepsilon_t", r"\varepsilon_{t-1}", r"\varepsilon_{t-2}"]
 STATIONARY = "Yes"
@@ -197,8 +208,7 @@ def ask_sample_acf(rng):
                 [
                     (
                         1,
-                        f"The mean is {mean}, so the deviations are "
-                        f"${', '.join(map(str, deviations))}$.",
+                        f"The mean is {mean}, so the deviations are ${commas(deviations)}$.",
                     ),
                     (1, f"Their squares sum to {squares}. Divide by $n = 5$."),
                 ],
@@ -296,13 +306,9 @@ def ask_bartlett(rng):
                 ],
                 check=general_formula,
             ),
-            Choice(
+            yes_or_no(
                 "Does $r(3)$ lead you to reject the hypothesis?",
-                {
-                    "Yes": "" if rejects else "Use Bartlett's bounds, not those for iid noise.",
-                    "No": "Compare $|r(3)|$ with the bound." if rejects else "",
-                },
-                "Yes" if rejects else "No",
+                rejects,
                 [
                     (
                         1,
@@ -310,7 +316,11 @@ def ask_bartlett(rng):
                         rf"$\pm {number(bound, 3)}$.",
                     ),
                 ],
-                check=lambda: "Yes" if abs(r[2]) > general_formula() else "No",
+                hint={
+                    "Yes": "Use Bartlett's bounds, not those for iid noise.",
+                    "No": "Compare $|r(3)|$ with the bound.",
+                },
+                check=lambda: abs(r[2]) > general_formula(),
             ),
         ],
         tables=["normal"],
@@ -336,20 +346,16 @@ def ask_ljung_box(rng):
                 q,
                 [
                     (1, "Each lag adds the term $n (n + 2) r(h)^2 / (n - h)$."),
-                    (1, f"The terms are {', '.join(number(term, 3) for term in terms)}."),
+                    (1, f"The terms are {commas(terms, 3)}."),
                     (1, f"Their sum is ${number(q, 2)}$."),
                 ],
                 decimals=1,
                 slips=[(n * r @ r, "That is the Box-Pierce statistic.")],
                 check=lambda: q_stat(r, n)[0][-1],
             ),
-            Choice(
+            yes_or_no(
                 "At the 5% level, do you reject the hypothesis that the series is iid?",
-                {
-                    "Yes": "" if rejects else "We reject only if $Q$ exceeds the critical value.",
-                    "No": "A large $Q$ is evidence against the hypothesis." if rejects else "",
-                },
-                "Yes" if rejects else "No",
+                rejects,
                 [
                     (
                         1,
@@ -358,7 +364,11 @@ def ask_ljung_box(rng):
                     ),
                     (1, f"Here $Q$ is {'larger' if rejects else 'smaller'}."),
                 ],
-                check=lambda: "Yes" if q_stat(r, n)[1][-1] < 0.05 else "No",
+                hint={
+                    "Yes": "We reject only if $Q$ exceeds the critical value.",
+                    "No": "A large $Q$ is evidence against the hypothesis.",
+                },
+                check=lambda: q_stat(r, n)[1][-1] < 0.05,
             ),
         ],
         tables=["chi-squared"],

@@ -4,7 +4,7 @@ from statsmodels.tsa.arima.model import ARIMA
 from statsmodels.tsa.arima_process import ArmaProcess
 from statsmodels.tsa.stattools import levinson_durbin
 
-from tsbook.questions import Choice, Number, Question, number, pick, polynomial, require, signed
+from tsbook.questions import Number, Question, number, pick, polynomial, require, signed, yes_or_no
 
 TENTHS = [k / 10 for k in range(-9, 10) if k]
 LAGS = ["x_{t-1}", "x_{t-2}"]
@@ -81,13 +81,9 @@ def ask_stationarity(rng):
                 slips=[(-1 / a, r"The coefficients change sign: $1 - \phi_1 z - \phi_2 z^2$.")],
                 check=lambda: min(ArmaProcess.from_coeffs(phi).arroots.real, key=abs),
             ),
-            Choice(
+            yes_or_no(
                 "Does the equation have a causal stationary solution?",
-                {
-                    "Yes": "" if causal else "Each root must have a modulus greater than 1.",
-                    "No": "Compare the modulus of each root with 1." if causal else "",
-                },
-                "Yes" if causal else "No",
+                causal,
                 [
                     (
                         1,
@@ -95,8 +91,12 @@ def ask_stationarity(rng):
                         f"${number(abs(1 / a), 2)}$, so they {'do' if causal else 'do not'}.",
                     )
                 ],
+                hint={
+                    "Yes": "Each root must have a modulus greater than 1.",
+                    "No": "Compare the modulus of each root with 1.",
+                },
                 # The stationarity triangle needs no roots.
-                check=lambda: "Yes" if abs(phi[0]) < 1 - phi[1] - 1e-9 and phi[1] > -1 else "No",
+                check=lambda: abs(phi[0]) < 1 - phi[1] - 1e-9 and phi[1] > -1,
             ),
         ],
     )

@@ -10,11 +10,13 @@ from tsbook.questions import (
     Figure,
     Number,
     Question,
+    commas,
     number,
     pick,
     polynomial,
     require,
     signed,
+    yes_or_no,
 )
 
 COEFFICIENTS = [-0.8, -0.6, -0.5, -0.4, -0.3, 0.3, 0.4, 0.5, 0.6, 0.8]
@@ -276,13 +278,9 @@ def ask_pacf(rng):
                 ],
                 check=regression,
             ),
-            Choice(
+            yes_or_no(
                 "At the 5% level, is this value evidence against an AR(1)?",
-                {
-                    "Yes": "" if rejects else "Compare the PACF with the bounds, not the ACF.",
-                    "No": "The PACF of an AR(1) is zero at lag 2." if rejects else "",
-                },
-                "Yes" if rejects else "No",
+                rejects,
                 [
                     (
                         1,
@@ -291,7 +289,11 @@ def ask_pacf(rng):
                     ),
                     (1, f"The sample value is {'outside' if rejects else 'inside'} them."),
                 ],
-                check=lambda: "Yes" if stats.chi2.sf(n * regression() ** 2, 1) < 0.05 else "No",
+                hint={
+                    "Yes": "Compare the PACF with the bounds, not the ACF.",
+                    "No": "The PACF of an AR(1) is zero at lag 2.",
+                },
+                check=lambda: stats.chi2.sf(n * regression() ** 2, 1) < 0.05,
             ),
         ],
         tables=["normal"],
@@ -427,8 +429,7 @@ def ask_identification(rng):
             x,
             "The sample ACF and PACF at lags 1 to 10. "
             + " ".join(
-                f"The {function} is {', '.join(number(value, 2) for value in values)}."
-                for function, values in sample.items()
+                f"The {function} is {commas(values, 2)}." for function, values in sample.items()
             )
             + f" The significance bounds are at plus and minus {number(bound, 2)}.",
         ),

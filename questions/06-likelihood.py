@@ -4,7 +4,17 @@ from statsmodels.tools import eval_measures
 from statsmodels.tsa.arima_process import ArmaProcess
 from statsmodels.tsa.stattools import q_stat
 
-from tsbook.questions import Choice, Number, Question, number, pick, require, signed, table
+from tsbook.questions import (
+    Choice,
+    Number,
+    Question,
+    number,
+    pick,
+    require,
+    signed,
+    table,
+    yes_or_no,
+)
 
 
 def ask_exact_likelihood(rng):
@@ -162,7 +172,6 @@ def ask_output(rng):
     se = pick(rng, [0.08, 0.1, 0.12, 0.15])
     z = theta / se
     require(abs(abs(z) - 1.96) > 0.25)
-    answer = "Yes" if abs(z) > 1.96 else "No"
     return Question(
         "Here is part of the output of statsmodels' `ARIMA` for an ARMA(1,1) model.\n\n"
         f"```\n          coef  std err\nconst  {mean:7.3f}    1.250\n"
@@ -181,15 +190,15 @@ def ask_output(rng):
                 ],
                 check=lambda: mean / ArmaProcess.from_coeffs([phi]).arma2ma(200).sum(),
             ),
-            Choice(
+            yes_or_no(
                 r"Does $\theta$ differ significantly from zero, in a two-sided test at 5%?",
-                dict.fromkeys(["Yes", "No"], "Divide the estimate by its standard error."),
-                answer,
+                abs(z) > 1.96,
                 [
                     (1, f"The estimate divided by its standard error is ${number(z, 2)}$."),
                     (1, f"Its absolute value is {'above' if abs(z) > 1.96 else 'below'} 1.96."),
                 ],
-                check=lambda: "Yes" if stats.chi2.sf(z**2, 1) < 0.05 else "No",
+                rule="Divide the estimate by its standard error.",
+                check=lambda: stats.chi2.sf(z**2, 1) < 0.05,
             ),
         ],
         tables=["normal"],
@@ -266,15 +275,15 @@ def ask_likelihood_ratio(rng):
                 slips=[(gain, "Multiply the difference by 2.")],
                 check=lambda: -2 * np.log(np.exp(small) / np.exp(small + gain)),
             ),
-            Choice(
+            yes_or_no(
                 "Does the test reject the smaller model at the 5% level?",
-                dict.fromkeys(["Yes", "No"], "Each extra parameter gives one degree of freedom."),
-                "Yes" if 2 * gain > critical else "No",
+                2 * gain > critical,
                 [
                     (1, f"The degrees of freedom are the number of extra parameters, {extra}."),
                     (1, f"Reject if the statistic exceeds the critical value, {critical:.2f}."),
                 ],
-                check=lambda: "Yes" if stats.gamma.sf(gain, extra / 2) < 0.05 else "No",
+                rule="Each extra parameter gives one degree of freedom.",
+                check=lambda: stats.gamma.sf(gain, extra / 2) < 0.05,
             ),
         ],
         tables=["chi-squared"],
@@ -307,15 +316,15 @@ def ask_residual_test(rng):
                 slips=[(n * r @ r, "Give lag $h$ the weight $(n + 2) / (n - h)$.")],
                 check=lambda: q_stat(r, n)[0][-1],
             ),
-            Choice(
+            yes_or_no(
                 "Does the test reject the model at the 5% level?",
-                dict.fromkeys(["Yes", "No"], "Use $H - p - q$ degrees of freedom."),
-                "Yes" if statistic > critical else "No",
+                statistic > critical,
                 [
                     (1, f"There are $H - p - q = {df}$ degrees of freedom. Do not count the mean."),
                     (1, f"Reject if $Q$ exceeds the critical value, {critical:.2f}."),
                 ],
-                check=lambda: "Yes" if stats.chi2.sf(q_stat(r, n)[0][-1], df) < 0.05 else "No",
+                rule="Use $H - p - q$ degrees of freedom.",
+                check=lambda: stats.chi2.sf(q_stat(r, n)[0][-1], df) < 0.05,
             ),
         ],
         tables=["chi-squared"],

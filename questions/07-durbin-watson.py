@@ -7,7 +7,7 @@ from statsmodels.stats.diagnostic import acorr_breusch_godfrey
 from statsmodels.tsa.arima_process import ArmaProcess
 
 from tsbook import durbin_watson_bounds
-from tsbook.questions import Choice, Number, Question, number, pick, require, table
+from tsbook.questions import Choice, Number, Question, number, pick, require, table, yes_or_no
 
 RESULTS = ["Reject", "Inconclusive", "Do not reject"]
 bounds = cache(durbin_watson_bounds)
@@ -284,12 +284,12 @@ def ask_durbins_h(rng):
                 slips=[(r * np.sqrt(n), r"Divide $n$ by $1 - n \hat V$ under the square root.")],
                 check=lambda: r / sd_of_r(),
             ),
-            Choice(
+            yes_or_no(
                 "Is there significant positive autocorrelation, in a one-sided test at 5%?",
-                dict.fromkeys(["Yes", "No"], "Put the whole 5% in the upper tail."),
-                "Yes" if h > 1.645 else "No",
+                h > 1.645,
                 [(1, "Under the null hypothesis $h$ is standard normal. Reject if $h > 1.645$.")],
-                check=lambda: "Yes" if stats.norm.sf(r, scale=sd_of_r()) < 0.05 else "No",
+                rule="Put the whole 5% in the upper tail.",
+                check=lambda: stats.norm.sf(r, scale=sd_of_r()) < 0.05,
             ),
         ],
         tables=["normal"],
@@ -323,15 +323,15 @@ def ask_breusch_godfrey(rng):
                 decimals=1,
                 check=lambda: library().lm,
             ),
-            Choice(
+            yes_or_no(
                 "Does the test reject uncorrelated errors at the 5% level?",
-                dict.fromkeys(["Yes", "No"], "Only the lags count as degrees of freedom."),
-                "Yes" if n * r_squared > critical else "No",
+                n * r_squared > critical,
                 [
                     (1, f"There are {p} degrees of freedom, one for each lag."),
                     (1, f"Reject if the statistic exceeds the critical value, {critical:.2f}."),
                 ],
-                check=lambda: "Yes" if library().lmpval < 0.05 else "No",
+                rule="Only the lags count as degrees of freedom.",
+                check=lambda: library().lmpval < 0.05,
             ),
         ],
         tables=["chi-squared"],

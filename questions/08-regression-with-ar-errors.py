@@ -3,7 +3,7 @@ import statsmodels.api as sm
 from scipy import linalg, signal, stats
 from statsmodels.tsa.arima_process import ArmaProcess
 
-from tsbook.questions import Choice, Number, Question, number, pick, polynomial, require, table
+from tsbook.questions import Number, Question, number, pick, polynomial, require, table, yes_or_no
 
 
 def error_covariance(phi, n):
@@ -156,15 +156,15 @@ def ask_output(rng):
         f"intercept    12.40  2.10\nx             {slope:.2f}  {se:.2f}\n"
         f"sigma2        {sigma2:.2f}\n```",
         [
-            Choice(
+            yes_or_no(
                 "Is the coefficient of $x$ significant, in a two-sided test at 5%?",
-                dict.fromkeys(["Yes", "No"], "Compare the estimate with 1.96 standard errors."),
-                "Yes" if slope / se > 1.96 else "No",
+                slope / se > 1.96,
                 [
                     (1, f"The statistic is ${slope} / {se} = {number(slope / se, 2)}$."),
                     (1, "The coefficient is significant if this exceeds 1.96."),
                 ],
-                check=lambda: "Yes" if stats.norm.interval(0.95, slope, se)[0] > 0 else "No",
+                rule="Compare the estimate with 1.96 standard errors.",
+                check=lambda: stats.norm.interval(0.95, slope, se)[0] > 0,
             ),
             Number(
                 "Estimate the standard deviation of the regression error $u_t$.",

@@ -4,11 +4,7 @@ import statsmodels.api as sm
 from scipy import optimize, stats
 
 from tsbook import metrics
-from tsbook.questions import Choice, Number, Question, number, pick, require, signed, table
-
-
-def listed(values):
-    return ", ".join(f"${number(value)}$" for value in values)
+from tsbook.questions import Choice, Number, Question, listed, number, pick, require, signed, table
 
 
 def two_years(rng):
@@ -116,8 +112,14 @@ def ask_scaled_errors(rng):
                 "Find the MASE of the method.",
                 mae / scale,
                 [
-                    (1, f"The errors are {listed(errors)}, so the MAE is ${number(mae)}$."),
-                    (1, f"The baseline's errors in year 2 are {listed(x[4:] - x[:4])}."),
+                    (
+                        1,
+                        f"The errors are {listed(errors)}, so the MAE is ${number(mae)}$.",
+                    ),
+                    (
+                        1,
+                        f"The baseline's errors in year 2 are {listed(x[4:] - x[:4])}.",
+                    ),
                     (1, f"Their MAE is ${number(scale)}$. Divide the method's MAE by this."),
                 ],
                 slips=[(mae / np.abs(changes).mean(), "The divisor comes from the past data.")],
@@ -127,7 +129,10 @@ def ask_scaled_errors(rng):
                 "Find its skill score, using the RMSE.",
                 1 - rmse / baseline,
                 [
-                    (1, f"For the two new quarters, the baseline's errors are {listed(changes)}."),
+                    (
+                        1,
+                        f"For the two new quarters, the baseline's errors are {listed(changes)}.",
+                    ),
                     (
                         1,
                         f"Its RMSE is ${number(baseline)}$. The method's is ${number(rmse)}$.",
@@ -205,8 +210,14 @@ def ask_cross_validation(rng):
                 "Find the MAE of the naive forecast.",
                 np.abs(naive_errors).mean(),
                 [
-                    (1, f"The origins are {listed(origins)}. The targets are {listed(targets)}."),
-                    (1, f"The errors are {listed(naive_errors)}. Average their absolute values."),
+                    (
+                        1,
+                        f"The origins are {listed(origins)}. The targets are {listed(targets)}.",
+                    ),
+                    (
+                        1,
+                        f"The errors are {listed(naive_errors)}. Average their absolute values.",
+                    ),
                 ],
                 check=lambda: mae(series),
             ),

@@ -5,7 +5,17 @@ from statsmodels.tsa.adfvalues import mackinnonp
 from statsmodels.tsa.arima_process import ArmaProcess
 
 from tsbook import unit_root_tests
-from tsbook.questions import Choice, Number, Question, number, pick, polynomial, require, table
+from tsbook.questions import (
+    Choice,
+    Number,
+    Question,
+    number,
+    pick,
+    polynomial,
+    require,
+    table,
+    yes_or_no,
+)
 
 LEVELS = ["", "x_{t-1}", "x_{t-2}", r"\varepsilon_t", r"\varepsilon_{t-1}"]
 
@@ -46,10 +56,9 @@ def ask_dickey_fuller(rng):
                 slips=[(phi / se, r"The null hypothesis is $\phi = 1$, not $\phi = 0$.")],
                 check=lambda: library().statistic,
             ),
-            Choice(
+            yes_or_no(
                 "Does the test reject a unit root at the 5% level?",
-                dict.fromkeys(["Yes", "No"], "Use the Dickey-Fuller value for this regression."),
-                "Yes" if tau < critical else "No",
+                tau < critical,
                 [
                     (
                         1,
@@ -57,7 +66,8 @@ def ask_dickey_fuller(rng):
                     ),
                     (1, rf"The test rejects below it, and $\tau = {number(tau, 2)}$."),
                 ],
-                check=lambda: "Yes" if library().pvalue < 0.05 else "No",
+                rule="Use the Dickey-Fuller value for this regression.",
+                check=lambda: library().pvalue < 0.05,
             ),
         ],
         tables=["unit-root"],
@@ -95,14 +105,12 @@ def ask_augmented_form(rng):
                 slips=[(sum(phi), "Subtract $x_{t-1}$ from both sides.")],
                 check=lambda: linalg.solve(regressors, [phi[0] - 1, phi[1]])[0],
             ),
-            Choice(
+            yes_or_no(
                 "Does the equation have a unit root?",
-                dict.fromkeys(["Yes", "No"], "Put $z = 1$ in the AR polynomial."),
-                "Yes" if g == 0 else "No",
+                g == 0,
                 [(1, r"Since $\phi(1) = -g$, there is a unit root if and only if $g = 0$.")],
-                check=lambda: (
-                    "Yes" if np.isclose(ArmaProcess.from_coeffs(phi).arroots, 1).any() else "No"
-                ),
+                rule="Put $z = 1$ in the AR polynomial.",
+                check=lambda: np.isclose(ArmaProcess.from_coeffs(phi).arroots, 1).any(),
             ),
         ],
     )

@@ -5,7 +5,18 @@ from statsmodels.tsa.stattools import acovf
 
 import tsbook
 from tsbook import plot
-from tsbook.questions import Choice, Figure, Number, Question, number, pick, require, signed, table
+from tsbook.questions import (
+    Choice,
+    Figure,
+    Number,
+    Question,
+    commas,
+    number,
+    pick,
+    require,
+    signed,
+    table,
+)
 
 COEFFICIENTS = [-0.8, -0.7, -0.6, -0.5, -0.4, 0.4, 0.5, 0.6, 0.7, 0.8]
 
@@ -246,7 +257,7 @@ def ask_sample_acf(rng):
         figure=Figure(
             draw_acf,
             x,
-            f"The sample ACF at lags 1 to 14 is {', '.join(number(value, 2) for value in r[1:])}. "
+            f"The sample ACF at lags 1 to 14 is {commas(r[1:], 2)}. "
             f"The significance bounds are at plus and minus {number(bound, 2)}.",
         ),
     )

@@ -4,21 +4,22 @@ from arch.univariate import GARCH
 from scipy import integrate, optimize, stats
 from statsmodels.tsa.arima_process import arma_acf, arma_impulse_response
 
-from tsbook.questions import Choice, Number, Question, number, pick, require
+from tsbook.questions import Number, Question, number, pick, require, yes_or_no
 
 
 def decision(rejects, hypothesis, critical, degrees, check):
     """The part that compares a statistic with its 5% critical value."""
     hint = f"Use {degrees} of freedom, and reject when the statistic is above the critical value."
-    return Choice(
+    return yes_or_no(
         f"At the 5% level, do you reject the hypothesis {hypothesis}?",
-        {"Reject": "" if rejects else hint, "Do not reject": hint if rejects else ""},
-        "Reject" if rejects else "Do not reject",
+        rejects,
         [
             (1, rf"The critical value of $\chi^2$ on {degrees} of freedom is {critical:.2f}."),
             (1, f"The statistic is {'above' if rejects else 'below'} this value."),
         ],
-        check=lambda: "Reject" if check() < 0.05 else "Do not reject",
+        hint=hint,
+        words=("Reject", "Do not reject"),
+        check=lambda: check() < 0.05,
     )
 
 

@@ -2,7 +2,17 @@ import numpy as np
 from scipy import signal, stats
 from statsmodels.tsa.arima_process import arma_acovf
 
-from tsbook.questions import Number, Question, number, pick, polynomial, require, signed, table
+from tsbook.questions import (
+    Number,
+    Question,
+    commas,
+    number,
+    pick,
+    polynomial,
+    require,
+    signed,
+    table,
+)
 
 ONE_SIDED = r"Use the one-sided spectral density, whose area from 0 to $1/2$ is the variance."
 
@@ -307,7 +317,7 @@ def ask_confidence_interval(rng):
 
     return Question(
         f"The periodogram ordinates at {m} neighbouring frequencies are "
-        f"{', '.join(map(str, ordinates[:-1]))} and {ordinates[-1]}. Their mean estimates "
+        f"{commas(ordinates[:-1])} and {ordinates[-1]}. Their mean estimates "
         "$S(f)$ at the middle frequency. Ignore its bias. The table gives quantiles of "
         r"$\chi^2_\nu$." + table({r"$\nu$": degrees} | points, 3),
         [

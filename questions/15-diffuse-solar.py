@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy import optimize, special
 
 from tsbook import solar
-from tsbook.questions import Choice, Number, Question, number, pick, require, signed, table
+from tsbook.questions import Number, Question, number, pick, require, signed, table, yes_or_no
 
 
 def sine(degrees):
@@ -136,7 +136,6 @@ def ask_closure(rng):
     require(max(total, ghi) < 0.9 * 1366 * sine(elevation))
     require(abs(gap / ghi - 0.15) > 0.04 and abs(gap - 20) > 2)
     suspect = gap / ghi > 0.15
-    hint = "Both limits must be exceeded. Express the difference as a percentage of $G$."
 
     def library():
         beam = pvlib.irradiance.beam_component(0, 180, 90 - elevation, 180, dni)
@@ -163,15 +162,15 @@ def ask_closure(rng):
                 ],
                 check=library,
             ),
-            Choice(
+            yes_or_no(
                 "Does this hour fail the closure test?",
-                {"Yes": "" if suspect else hint, "No": hint if suspect else ""},
-                "Yes" if suspect else "No",
+                suspect,
                 [
                     (1, f"The difference is {gap:.0f} W/m², which is {gap / ghi:.0%} of $G$."),
                     (1, "This exceeds both limits." if suspect else "This is less than 15%."),
                 ],
-                check=lambda: "Yes" if abs(library() - ghi) > max(20, 0.15 * ghi) else "No",
+                hint="Both limits must be exceeded. Express the difference as a percentage of $G$.",
+                check=lambda: abs(library() - ghi) > max(20, 0.15 * ghi),
             ),
         ],
     )

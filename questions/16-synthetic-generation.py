@@ -2,11 +2,7 @@ import numpy as np
 from scipy import optimize, stats
 from statsmodels.tsa.arima_process import arma_acf
 
-from tsbook.questions import Choice, Number, Question, number, pick, require, table
-
-
-def listed(values):
-    return ", ".join(f"${number(value)}$" for value in values)
+from tsbook.questions import Number, Question, listed, number, pick, require, table, yes_or_no
 
 
 def ask_richardson(rng):
@@ -201,7 +197,6 @@ def ask_validation(rng):
     require(abs(p - 0.05) > 0.015 and counts[observed] > 0)
     failures = counts @ np.arange(5)
     paths = np.repeat(np.arange(5), counts)
-    hint = "Reject when the p-value is below 0.05."
     return Question(
         f"A tank is tested on 200 synthetic paths of {years} years each. The table counts the "
         "paths by their number of failed years."
@@ -233,12 +228,12 @@ def ask_validation(rng):
                 slips=[(p - counts[observed] / 200, "Include the paths that equal the record.")],
                 check=lambda: 1 - stats.percentileofscore(paths, observed, "strict") / 100,
             ),
-            Choice(
+            yes_or_no(
                 "Do you reject the generator at the 5% level?",
-                {"Yes": "" if p < 0.05 else hint, "No": hint if p < 0.05 else ""},
-                "Yes" if p < 0.05 else "No",
+                p < 0.05,
                 [(1, f"The p-value is {'below' if p < 0.05 else 'above'} 0.05.")],
-                check=lambda: "Yes" if observed > np.quantile(paths, 0.95) else "No",
+                hint="Reject when the p-value is below 0.05.",
+                check=lambda: observed > np.quantile(paths, 0.95),
             ),
         ],
     )
@@ -332,7 +327,10 @@ def ask_sequent_peak(rng):
                 "Find the smallest sufficient capacity, in kWh.",
                 capacity,
                 [
-                    (1, f"From $Y_0$, the cumulative supply minus demand is {listed(total)}."),
+                    (
+                        1,
+                        f"From $Y_0$, the cumulative supply minus demand is {listed(total)}.",
+                    ),
                     (1, "For each day, find the fall from the highest earlier value."),
                     (1, f"The largest fall is {capacity}."),
                 ],

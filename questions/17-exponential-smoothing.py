@@ -4,7 +4,7 @@ from scipy import signal, special
 from statsmodels.tsa.arima_process import arma2ma
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
-from tsbook.questions import Number, Question, number, pick, signed, table
+from tsbook.questions import Number, Question, commas, number, pick, signed, table
 
 ERRORS = [-8, -6, -5, -4, 4, 5, 6, 8]
 FORM = "The smoothing parameters are in error-correction form."
@@ -242,11 +242,11 @@ def ask_model_choice(rng):
                 f"Find the Akaike weight of {names[0]} among these three models.",
                 terms[0] / terms.sum(),
                 [
-                    (1, f"The AICc values exceed the lowest by {', '.join(map(str, gaps))}."),
+                    (1, f"The AICc values exceed the lowest by {commas(gaps)}."),
                     (
                         1,
                         "Multiplying each by $-1/2$ and taking exponentials gives "
-                        f"{', '.join(map(number, terms))}.",
+                        f"{commas(terms)}.",
                     ),
                     (1, f"Divide the first by their sum, {number(terms.sum())}."),
                 ],

@@ -2,7 +2,7 @@ import numpy as np
 from scipy import linalg, optimize, stats
 from statsmodels.tsa.arima_process import ArmaProcess
 
-from tsbook.questions import Choice, Number, Question, number, pick, require, signed, table
+from tsbook.questions import Number, Question, number, pick, require, signed, table, yes_or_no
 
 ERRORS = [-10, -8, -6, -5, 5, 6, 8, 10]
 
@@ -326,15 +326,15 @@ def ask_law(rng):
                 slips=[(100 * np.expm1(beta - 1.96 * se), "That is the lower limit.")],
                 check=lambda: 100 * (factor.ppf(0.975) - 1),
             ),
-            Choice(
+            yes_or_no(
                 "Is the change significant at the 5% level, in a two-sided test?",
-                {
-                    "Yes": "" if significant else "The interval contains zero.",
-                    "No": "The whole interval is below zero." if significant else "",
-                },
-                "Yes" if significant else "No",
+                significant,
                 [(1, f"The interval {'excludes' if significant else 'contains'} zero.")],
-                check=lambda: "Yes" if stats.chi2.sf(z**2, 1) < 0.05 else "No",
+                hint={
+                    "Yes": "The interval contains zero.",
+                    "No": "The whole interval is below zero.",
+                },
+                check=lambda: stats.chi2.sf(z**2, 1) < 0.05,
             ),
         ],
         tables=["normal"],

@@ -6,12 +6,15 @@ from tsbook.questions import (
     Choice,
     Number,
     Question,
+    aligned,
+    commas,
     number,
     pick,
     polynomial,
     require,
     signed,
     table,
+    yes_or_no,
 )
 
 COEFFICIENTS = [-0.4, -0.3, -0.2, 0.2, 0.3, 0.4, 0.5, 0.6]
@@ -23,7 +26,7 @@ def system(A):
         f"{name}_t &= " + polynomial([*row, 1], [*LAGS, rf"\varepsilon_{{{name}t}}"])
         for name, row in zip("xy", A, strict=True)
     ]
-    return "\n\n$$\\begin{aligned}" + r" \\ ".join(rows) + "\\end{aligned}$$\n\n"
+    return aligned(*rows)
 
 
 def stable_matrix(rng):
@@ -69,15 +72,15 @@ def ask_stability(rng):
                 ],
                 check=lambda: max(np.linalg.eigvals(A).real),
             ),
-            Choice(
+            yes_or_no(
                 "Is the VAR stable?",
-                {
-                    "Yes": "" if stable else "Every eigenvalue must have modulus less than 1.",
-                    "No": "Eigenvalues, unlike roots, must be inside the circle." if stable else "",
-                },
-                "Yes" if stable else "No",
+                stable,
                 [(1, f"The largest modulus is {'less' if stable else 'greater'} than 1.")],
-                check=lambda: "Yes" if process(A).is_stable() else "No",
+                hint={
+                    "Yes": "Every eigenvalue must have modulus less than 1.",
+                    "No": "Eigenvalues, unlike roots, must be inside the circle.",
+                },
+                check=lambda: process(A).is_stable(),
             ),
         ],
     )
@@ -177,7 +180,7 @@ def ask_order(rng):
                 {p: "" if p == best else "Another order has a smaller BIC." for p in "123"},
                 best,
                 [
-                    (1, f"The three values of BIC are {', '.join(number(b, 3) for b in bic)}."),
+                    (1, f"The three values of BIC are {commas(bic, 3)}."),
                     (1, "Choose the smallest."),
                 ],
                 check=lambda: str(min([1, 2, 3], key=from_likelihood)),

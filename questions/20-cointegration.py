@@ -8,17 +8,16 @@ from tsbook.questions import (
     Choice,
     Number,
     Question,
+    aligned,
+    commas,
     number,
     pick,
     polynomial,
     require,
     signed,
     table,
+    yes_or_no,
 )
-
-
-def displayed(*rows):
-    return "\n\n$$\\begin{aligned}" + r" \\ ".join(rows) + "\\end{aligned}$$\n\n"
 
 
 def levels_matrix(alpha, b):
@@ -32,7 +31,7 @@ def ask_common_trend(rng):
     of_x = pick(rng, [2, 4])
     variances = [pick(rng, [1, 2, 3, 4]), pick(rng, [2, 3, 4])]
     b = of_y / of_x
-    equations = displayed(
+    equations = aligned(
         "y_t &= " + polynomial([of_y, 1], ["m_t", "v_{1t}"]), f"x_t &= {of_x} m_t + v_{{2t}}"
     )
 
@@ -83,7 +82,7 @@ def ask_engle_granger(rng):
     reject = g / se < critical
     yes = "There is evidence of cointegration."
     no = "There is not enough evidence of cointegration."
-    hint = "The null hypothesis is no cointegration. Use the Engle-Granger critical value."
+    rule = "The null hypothesis is no cointegration. Use the Engle-Granger critical value."
     others = "another I(1) series" if series == 2 else "two other I(1) series"
     return Question(
         f"A long I(1) series is regressed on a constant and {others}. In the ADF regression for "
@@ -97,10 +96,9 @@ def ask_engle_granger(rng):
                 # This regression has the given coefficient and standard error.
                 check=lambda: sm.OLS([g, se], [1, 0]).fit().tvalues[0],
             ),
-            Choice(
+            yes_or_no(
                 "What do you conclude at the 5% level?",
-                {yes: hint, no: hint},
-                yes if reject else no,
+                reject,
                 [
                     (
                         1,
@@ -114,7 +112,9 @@ def ask_engle_granger(rng):
                         "cointegration.",
                     ),
                 ],
-                check=lambda: yes if mackinnonp(g / se, "c", series) < 0.05 else no,
+                rule=rule,
+                words=(yes, no),
+                check=lambda: mackinnonp(g / se, "c", series) < 0.05,
             ),
         ],
         tables=["unit-root"],
@@ -133,7 +133,7 @@ def ask_error_correction(rng):
     y = round(a + b * x) + pick(rng, [-6, -4, 4, 6])
     error = y - a - b * x
     change = now * 2 - (1 - phi) * error
-    equation = displayed(
+    equation = aligned(
         f"y_t = {{}} & {c} + {phi} y_{{t-1}} + {now} x_t",
         rf"& + {before} x_{{t-1}} + \varepsilon_t",
     )
@@ -255,7 +255,7 @@ def ask_var_to_vecm(rng):
         return vectors[:, values.argmax()]
 
     return Question(
-        f"Two cointegrated series follow this VAR(1).{displayed(*rows)}"
+        f"Two cointegrated series follow this VAR(1).{aligned(*rows)}"
         f"The latest values are $y_n = {y}$ and $x_n = {x}$.",
         [
             Number(
@@ -348,8 +348,7 @@ def ask_trace_test(rng):
                 [
                     (
                         1,
-                        "The statistics for ranks 0, 1 and 2 are "
-                        f"{', '.join(number(t, 1) for t in traces)}.",
+                        f"The statistics for ranks 0, 1 and 2 are {commas(traces, 1)}.",
                     ),
                     (1, f"The first rank that is not rejected is {rank}."),
                     (1, f"The number of common trends is $3 - {rank}$."),

@@ -3,14 +3,7 @@ import statsmodels.api as sm
 from scipy import linalg, signal, stats
 from statsmodels.stats.diagnostic import breaks_cusumolsresid
 
-from tsbook.questions import Choice, Number, Question, number, pick, require, signed, table
-
-
-def decision(prompt, reject, hint, steps, check):
-    options = {"Yes": "" if reject else hint, "No": hint if reject else ""}
-    return Choice(
-        prompt, options, "Yes" if reject else "No", steps, check=lambda: "Yes" if check() else "No"
-    )
+from tsbook.questions import Number, Question, number, pick, require, signed, table, yes_or_no
 
 
 def ask_autocorrelation(rng):
@@ -114,13 +107,13 @@ def ask_additive_outlier(rng):
                 slips=[(omega / sigma, r"The standard error is smaller than $\sigma$.")],
                 check=lambda: regression().tvalues[0],
             ),
-            decision(
+            yes_or_no(
                 f"For this search, the Bonferroni correction gives the limit {limit}. Is the "
                 "outlier significant?",
                 omega / se > limit,
-                "Compare the ratio with the corrected limit, not with 1.96.",
                 [(1, f"The ratio is {'above' if omega / se > limit else 'below'} the limit.")],
-                lambda: regression().pvalues[0] < 2 * stats.norm.sf(limit),
+                hint="Compare the ratio with the corrected limit, not with 1.96.",
+                check=lambda: regression().pvalues[0] < 2 * stats.norm.sf(limit),
             ),
         ],
     )
@@ -257,15 +250,16 @@ def ask_chow(rng):
                 ],
                 check=lambda: stats.f.isf(pvalue(), k, df),
             ),
-            decision(
+            yes_or_no(
                 "Is there evidence of a break at the 5% level?",
                 statistic > critical,
-                "Reject the hypothesis of no break if the statistic exceeds the critical value.",
                 [
                     (1, f"The critical value of $F({k}, {df})$ is {number(critical, 2)}."),
                     (1, f"The statistic is {'above' if statistic > critical else 'below'} it."),
                 ],
-                lambda: pvalue() < 0.05,
+                hint="Reject the hypothesis of no break if the statistic exceeds the critical "
+                "value.",
+                check=lambda: pvalue() < 0.05,
             ),
         ],
         tables=["F"],
@@ -317,12 +311,12 @@ def ask_cusum(rng):
                 slips=[(cumulative / (sigma * np.sqrt(j)), "Use the length of the whole series.")],
                 check=library,
             ),
-            decision(
+            yes_or_no(
                 "The 5% critical value is 1.36. Is there evidence of a change in the mean?",
                 statistic > 1.36,
-                "A large statistic is evidence of a change.",
                 [(1, f"The statistic is {'above' if statistic > 1.36 else 'below'} 1.36.")],
-                lambda: stats.kstwobign.sf(library()) < 0.05,
+                hint="A large statistic is evidence of a change.",
+                check=lambda: stats.kstwobign.sf(library()) < 0.05,
             ),
         ],
     )

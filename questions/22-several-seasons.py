@@ -3,7 +3,17 @@ import pandas as pd
 from scipy import linalg, signal, stats
 
 from tsbook import fourier_terms
-from tsbook.questions import Choice, Number, Question, number, pick, require, signed, table
+from tsbook.questions import (
+    Choice,
+    Number,
+    Question,
+    number,
+    pick,
+    require,
+    signed,
+    table,
+    yes_or_no,
+)
 
 HOURS = pd.date_range("2014-05-05", periods=3 * 168, freq="h")
 
@@ -324,7 +334,6 @@ def ask_comparison(rng):
     def library():
         return stats.ttest_1samp(gain + sd * stats.zscore(np.arange(origins), ddof=1), 0)
 
-    hint = "The difference is significant if the interval excludes zero."
     return Question(
         f"Forecasts of 24 hours are made from {origins} origins, which are far enough apart to be "
         f"independent. Repeating last week has an MAE of {baseline}, and MSTL has an MAE of "
@@ -354,12 +363,12 @@ def ask_comparison(rng):
                 ],
                 check=lambda: library().confidence_interval().low,
             ),
-            Choice(
+            yes_or_no(
                 "Is the gain significant at the 5% level, in a two-sided test?",
-                {"Yes": hint, "No": hint},
-                "Yes" if clear else "No",
+                clear,
                 [(1, f"The interval {'excludes' if clear else 'contains'} zero.")],
-                check=lambda: "Yes" if library().pvalue < 0.05 else "No",
+                rule="The difference is significant if the interval excludes zero.",
+                check=lambda: library().pvalue < 0.05,
             ),
         ],
         tables=["t"],

@@ -3,7 +3,18 @@ import statsmodels.api as sm
 from scipy import stats
 from statsmodels.tsa.holtwinters import SimpleExpSmoothing
 
-from tsbook.questions import Choice, Number, Question, number, pick, require, signed, table
+from tsbook.questions import (
+    Choice,
+    Number,
+    Question,
+    commas,
+    number,
+    pick,
+    require,
+    signed,
+    table,
+    yes_or_no,
+)
 
 SUPPORT = np.arange(400)
 
@@ -114,12 +125,12 @@ def ask_dispersion(rng):
                 ],
                 check=corrected_z,
             ),
-            Choice(
+            yes_or_no(
                 "Is `holiday` significant in a two-sided test at the 5% level?",
-                dict.fromkeys(["Yes", "No"], "Compare the corrected statistic with 1.96."),
-                "Yes" if significant else "No",
+                significant,
                 [(1, f"The corrected statistic is {'above' if significant else 'below'} 1.96.")],
-                check=lambda: "Yes" if 2 * stats.norm.sf(corrected_z()) < 0.05 else "No",
+                rule="Compare the corrected statistic with 1.96.",
+                check=lambda: 2 * stats.norm.sf(corrected_z()) < 0.05,
             ),
         ],
         tables=["normal"],
@@ -198,7 +209,7 @@ def ask_crps(rng):
                 [
                     (
                         1,
-                        f"The cumulative probabilities $F(y)$ are ${', '.join(map(number, cdf))}$.",
+                        f"The cumulative probabilities $F(y)$ are ${commas(cdf)}$.",
                     ),
                     (1, f"The first that is at least {tau} belongs to the count {quantile}."),
                 ],
@@ -213,7 +224,7 @@ def ask_crps(rng):
                         1,
                         rf"Subtract 1 from $F(y)$ for each $y \ge {actual}$.",
                     ),
-                    (1, f"This gives ${', '.join(map(number, gaps))}$."),
+                    (1, f"This gives ${commas(gaps)}$."),
                     (1, f"The sum of their squares is ${number(gaps @ gaps)}$."),
                 ],
                 tolerance=0.005,
@@ -314,11 +325,11 @@ def ask_croston(rng):
                 f"Forecast the demand in week {weeks[-1] + 3}.",
                 rate,
                 [
-                    (1, f"The smoothed sizes are ${', '.join(map(number, size))}$."),
+                    (1, f"The smoothed sizes are ${commas(size)}$."),
                     (
                         1,
-                        f"The intervals are ${', '.join(map(number, intervals))}$, so the smoothed "
-                        f"intervals are ${', '.join(map(number, interval))}$.",
+                        f"The intervals are ${commas(intervals)}$, so the smoothed "
+                        f"intervals are ${commas(interval)}$.",
                     ),
                     (
                         1,

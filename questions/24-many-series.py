@@ -3,11 +3,7 @@ import pandas as pd
 from scipy import optimize, stats
 
 import tsbook
-from tsbook.questions import Choice, Number, Question, number, pick, require, table
-
-
-def listed(values):
-    return ", ".join(map(number, values))
+from tsbook.questions import Choice, Number, Question, commas, number, pick, require, table
 
 
 def ask_mean_of_forecasts(rng):
@@ -20,14 +16,14 @@ def ask_mean_of_forecasts(rng):
     actual = mean + pick(rng, [-5, -4, -3, -2, 2, 3, 4, 5])
     v = np.mean(deviations**2)
     return Question(
-        f"Four methods forecast the same value as ${listed(forecasts)}$. "
+        f"Four methods forecast the same value as ${commas(forecasts)}$. "
         f"The actual value is {actual}.",
         [
             Number(
                 "Find the disagreement $v$, the variance of the forecasts with divisor 4.",
                 v,
                 [
-                    (1, f"Their mean is {mean}, and the deviations are ${listed(deviations)}$."),
+                    (1, f"Their mean is {mean}, and the deviations are ${commas(deviations)}$."),
                     (1, f"The mean of the squared deviations is ${number(v)}$."),
                 ],
                 slips=[(v * 4 / 3, "Divide by 4, not by 3.")],
@@ -283,7 +279,7 @@ def ask_combined_interval(rng):
                 "Find the disagreement $v$, the variance of the forecasts with divisor 3.",
                 v,
                 [
-                    (1, f"Their mean is {mean}, and the deviations are ${listed(deviations)}$."),
+                    (1, f"Their mean is {mean}, and the deviations are ${commas(deviations)}$."),
                     (1, f"The mean of the squared deviations is ${number(v)}$."),
                 ],
                 slips=[(1.5 * v, "Divide by 3, not by 2.")],

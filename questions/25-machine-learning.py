@@ -4,7 +4,18 @@ from scipy import stats
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import Ridge
 
-from tsbook.questions import Choice, Number, Question, number, pick, require, signed, table
+from tsbook.questions import (
+    Choice,
+    Number,
+    Question,
+    commas,
+    listed,
+    number,
+    pick,
+    require,
+    signed,
+    table,
+)
 
 
 def ask_recursive_and_direct(rng):
@@ -211,7 +222,7 @@ def ask_global_or_local(rng):
 
     return Question(
         "Four independent series have the true coefficients "
-        f"${', '.join(map(number, coefficients))}$. Each local estimate is unbiased, with "
+        f"${commas(coefficients)}$. Each local estimate is unbiased, with "
         f"variance {v}. Take the global estimate to be the mean of the four local estimates.",
         [
             Number(
@@ -309,7 +320,7 @@ def ask_conformal(rng):
 
     return Question(
         f"A model makes these errors on a calibration set of {m} cases:\n\n"
-        f"{', '.join(f'${error}$' for error in errors)}.\n\n"
+        f"{listed(errors)}.\n\n"
         f"Its forecast for a new case is {forecast}.",
         [
             Number(
@@ -321,7 +332,7 @@ def ask_conformal(rng):
                         rf"We round ${m + 1} \times {percent / 100} = {number(position)}$ up, "
                         f"which gives $j = {j}$.",
                     ),
-                    (1, f"In order, the absolute errors are {', '.join(map(str, sizes))}."),
+                    (1, f"In order, the absolute errors are {commas(sizes)}."),
                     (1, f"Number {j} is $q = {q}$, and the limit is ${forecast} + {q}$."),
                 ],
                 decimals=0,

@@ -1,8 +1,8 @@
 """What a question for practice or an exam is made of. docs/questions.md shows how to write one."""
 
 from .bank import Template, read_bank
-from .formatting import number, pick, polynomial, signed, table
-from .parts import Choice, Figure, Number, Question, require
+from .formatting import aligned, commas, listed, number, pick, polynomial, signed, table
+from .parts import Choice, Figure, Number, Question, require, yes_or_no
 
 __all__ = [
     "Choice",
@@ -10,6 +10,9 @@ __all__ = [
     "Number",
     "Question",
     "Template",
+    "aligned",
+    "commas",
+    "listed",
     "number",
     "pick",
     "polynomial",
@@ -17,4 +20,5 @@ __all__ = [
     "require",
     "signed",
     "table",
+    "yes_or_no",
 ]

@@ -35,6 +35,24 @@ def signed(value: float, decimals: int = 4) -> str:
     return f"{'-' if value < 0 else '+'} {number(abs(value), decimals)}"
 
 
+def commas(values: Iterable[float], decimals: int = 4) -> str:
+    """Numbers with commas between them.
+
+    >>> commas([0.5, -2 / 3], 2)
+    '0.5, -0.67'
+    """
+    return ", ".join(number(value, decimals) for value in values)
+
+
+def listed(values: Iterable[float]) -> str:
+    """Numbers for a sentence. Each is mathematics on its own, so a line can break between them.
+
+    >>> listed([1, -2])
+    '$1$, $-2$'
+    """
+    return ", ".join(f"${number(value)}$" for value in values)
+
+
 def polynomial(coefficients: Iterable[float], symbols: Iterable[str]) -> str:
     """A sum of terms, with no zero terms and no coefficients of 1.
 
@@ -49,6 +67,11 @@ def polynomial(coefficients: Iterable[float], symbols: Iterable[str]) -> str:
             terms.append(f"{signed(coefficient)} {symbol}".rstrip())
     text = " ".join(terms) or "+ 0"
     return text[2:] if text[0] == "+" else f"-{text[2:]}"
+
+
+def aligned(*rows: str) -> str:
+    """Displayed equations, one to a row, lined up at the & in each."""
+    return "\n\n$$\\begin{aligned}" + r" \\ ".join(rows) + "\\end{aligned}$$\n\n"
 
 
 def table(rows: Mapping[str, Sequence[Any]], decimals: int = 4, *, zeros: bool = False) -> str:

@@ -86,6 +86,33 @@ class Choice:
         return self.answer
 
 
+def yes_or_no(
+    prompt: str,
+    answer: bool,
+    steps: Sequence[Step],
+    *,
+    hint: str | Mapping[str, str] = "",
+    rule: str = "",
+    words: tuple[str, str] = ("Yes", "No"),
+    check: Callable[[], bool] | None = None,
+) -> Choice:
+    """A `Choice` of two `words`, whose `answer` and `check` are true for the first.
+
+    `hint` follows a wrong choice, and may map each word to its own. `rule` follows either choice.
+
+    >>> yes_or_no("Is 7 even?", 7 % 2 == 0, [], hint="Divide it by 2.").options
+    {'Yes': 'Divide it by 2.', 'No': ''}
+    """
+    yes, no = words
+    right = yes if answer else no
+    wrong = no if answer else yes
+    own_hint = hint if isinstance(hint, str) else hint[wrong]
+    options = dict.fromkeys(words, rule)
+    options[wrong] = f"{own_hint} {rule}".strip()
+    check_in_words = None if check is None else lambda: yes if check() else no
+    return Choice(prompt, options, right, steps, check_in_words)
+
+
 Part = Number | Choice
 
 
