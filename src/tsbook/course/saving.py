@@ -6,15 +6,20 @@ from pathlib import Path
 import nbformat
 
 
+def as_bytes(content: str | bytes) -> bytes:
+    """Text as UTF-8. A student's notebook may hold half a character, which becomes "?"."""
+    return content.encode(errors="replace") if isinstance(content, str) else content
+
+
 def digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+    return hashlib.sha256(as_bytes(text)).hexdigest()[:12]
 
 
 def replace_file(path: Path, content: str | bytes) -> None:
     """Write all of the content or none of it, should the run be stopped or the disk fill."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
-    partial.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    partial.write_bytes(as_bytes(content))
     partial.replace(path)
 
 

@@ -11,7 +11,7 @@ from ...coursework import plain_id
 from .mishaps import added_cells
 from .results import Result
 from .sources import Assignment
-from .submissions import Cell, as_notebook
+from .submissions import Cell, as_cells, as_notebook
 
 SOLUTION = "the model solution"
 ALL_CODE = "the code as a whole"
@@ -35,7 +35,7 @@ def tokens(cell: Cell, given_lines: set[str]) -> list[str]:
 def passages(cells: list[Cell], assignment: Assignment) -> dict[tuple[str, str], list[str]]:
     """The tokens of each answer, by its name and kind."""
     given = {line.strip() for cell in assignment.copy.cells for line in cell.source.splitlines()}
-    answers = {cell.id for cell in assignment.cells("answer", "hand")}
+    answers = assignment.ids("answer", "hand")
     found: dict[tuple[str, str], list[str]] = defaultdict(list)
     for cell, added in zip(cells, added_cells(cells, assignment), strict=True):
         if added or cell.id in answers:
@@ -53,12 +53,12 @@ def likeness_notes(results: list[Result], edition: dict[str, Assignment]) -> dic
     notes: dict[str, list[str]] = defaultdict(list)
     authors: dict[tuple[str, str], list[tuple[str, list[str]]]] = defaultdict(list)
     for assignment in {each.edition: each for each in edition.values()}.values():
-        answers = {cell.id for cell in assignment.cells("answer", "hand")}
+        answers = assignment.ids("answer", "hand")
         model = [cell for cell in as_notebook(assignment.source).cells if cell.id in answers]
         for key, words in passages(model, assignment).items():
             authors[key].append((SOLUTION, words))
     for result in results:
-        cells = [Cell(**cell) for cell in result.cells]
+        cells = as_cells(result.cells)
         if any(MARKER.search(cell.source) for cell in cells):
             notes[result.student].append(f"has the markers of {SOLUTION}, such as BEGIN SOLUTION")
         for key, words in passages(cells, edition[result.student]).items():

@@ -4,7 +4,7 @@ import copy
 import json
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,14 @@ from ..saving import digest, replace_file
 from .checks import model_notebook
 from .gradebook import Gradebook
 from .judge import judge, run_notebook, running
-from .mishaps import answer_versions, repair, supply_data
+from .mishaps import answer_versions, repair, supply_data, without_data
 from .own_data import EXAMPLE_ID, PUBLIC_SECRET, fingerprint, for_marker, set_up, typed_id
 from .received import Received, Upload, choose, edition_of, read_batch, read_received
 from .report import model_path, write_reports
 from .results import Result, page_name, read_results
 from .sandbox import Sandbox
 from .sources import DATA_SOURCE, Assignment, edition_files, known_name, read_source
-from .submissions import Cell, Notebook, as_notebook
+from .submissions import Notebook, as_cells, as_notebook
 from .workers import run_all
 
 
@@ -56,9 +56,7 @@ def check_secret(notebooks: list[Notebook], secret: str) -> None:
 
 
 def stored_cells(notebook: Notebook, assignment: Assignment) -> list[dict[str, Any]]:
-    data = {cell.id for cell in assignment.cells("draw")}
-    cells = [replace(c, source=DATA_SOURCE) if c.id in data else c for c in notebook.cells]
-    return [asdict(cell) for cell in cells]
+    return [asdict(cell) for cell in without_data(notebook.cells, assignment, DATA_SOURCE)]
 
 
 def score(
@@ -90,7 +88,7 @@ def score(
     versions = answer_versions(notebook.cells, assignment)
     if previous:
         # An unchanged answer keeps its digest, even if the questions around it were reworded.
-        before = answer_versions([Cell(**cell) for cell in previous.cells], assignment)
+        before = answer_versions(as_cells(previous.cells), assignment)
         for name in versions.keys() & previous.hand.keys():
             if before[name] == versions[name]:
                 versions[name] = previous.hand[name]["answer"]
@@ -148,7 +146,7 @@ def grade(
     check_secret([notebook for notebook, _ in chosen.values()], secret)
     edition = {student: edition_of(book, editions) for student, (book, _) in chosen.items()}
     for student in stored.keys() - chosen.keys():
-        cells = [Cell(**cell) for cell in stored[student].cells]
+        cells = as_cells(stored[student].cells)
         edition[student] = edition_of(Notebook(cells, edition=stored[student].edition), editions)
     # One who handed in no notebook is marked on the edition that the class had.
     empty = [student for student, (notebook, _) in chosen.items() if not notebook.cells]

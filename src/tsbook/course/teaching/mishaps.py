@@ -64,6 +64,12 @@ def supply_data(notebook: Notebook, given: Given, secret: str) -> list[str]:
     return ["the data in this copy are not those that it was graded on"] if differs else []
 
 
+def without_data(cells: list[Cell], assignment: Assignment, stand_in: str) -> list[Cell]:
+    """The cells, with this text in place of each that holds the students' data."""
+    data = assignment.ids("draw")
+    return [replace(cell, source=stand_in) if cell.id in data else cell for cell in cells]
+
+
 def added_cells(cells: list[Cell], assignment: Assignment) -> list[bool]:
     """For each cell, whether the student added it."""
     ids = {cell.id for cell in assignment.copy.cells if "nbgrader" in cell.metadata}
@@ -73,8 +79,7 @@ def added_cells(cells: list[Cell], assignment: Assignment) -> list[bool]:
 
 def answer_versions(cells: list[Cell], assignment: Assignment) -> dict[str, str]:
     """For each hand-marked question, a digest of all that its marker is likely to read."""
-    data = {cell.id for cell in assignment.cells("draw")}
-    cells = [replace(cell, source="") if cell.id in data else cell for cell in cells]
+    cells = without_data(cells, assignment, "")
     added = added_cells(cells, assignment)
     versions = {}
     for question in assignment.cells("hand"):

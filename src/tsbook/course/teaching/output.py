@@ -5,7 +5,7 @@ import itertools
 import json
 from pathlib import Path
 
-from ..saving import replace_file
+from ..saving import as_bytes, replace_file
 
 FORMAT_1_PAGE = b'mathjax.js"></script>\n'
 
@@ -18,7 +18,7 @@ class Output:
 
     def write(self, name: str, content: str | bytes) -> Path:
         path = self.folder / name
-        content = content.encode(errors="replace") if isinstance(content, str) else content
+        content = as_bytes(content)
         before = path.read_bytes() if path.exists() else None
         if before != content:
             if before is not None and not self._is_ours(name, before):

@@ -17,7 +17,7 @@ from ..saving import digest, replace_file
 from .layouts import Owner, files_in, find_owners
 from .results import Result, page_name, read_stored
 from .sources import FORMAT, Assignment
-from .submissions import Cell, Notebook, read_notebook
+from .submissions import Notebook, as_cells, read_notebook
 
 
 @dataclass
@@ -53,7 +53,7 @@ class Received:
 
     def add_result(self, result: Result) -> None:
         """Format 1 kept no uploads, but a result has the cells of the notebook that was graded."""
-        notebook = Notebook([Cell(**cell) for cell in result.cells], result.assignment)
+        notebook = Notebook(as_cells(result.cells), result.assignment)
         upload = Upload("the copy graded earlier", late="late" in result.notes, notebook=notebook)
         if notebook.cells and upload.text not in [other.text for other in self.uploads]:
             self.add([upload])
@@ -85,7 +85,7 @@ def read_received(out: Path) -> dict[str, Received]:
     def build(student: str, uploads: list[dict[str, Any]], format: int) -> Received:
         for upload in uploads:
             if fields := upload["notebook"]:
-                cells = [Cell(**cell) for cell in fields["cells"]]
+                cells = as_cells(fields["cells"])
                 upload["notebook"] = Notebook(**fields | {"cells": cells})
         return Received(student, [Upload(**upload) for upload in uploads])
 
@@ -131,7 +131,7 @@ def _is_copy_of(notebook: Notebook, assignment: Assignment) -> bool:
     if notebook.assignment:
         return notebook.assignment == assignment.name
     # Some editors drop a notebook's metadata, but keep that of its cells.
-    ids = {cell.id for cell in assignment.cells("test", "hand", "answer", "setup")}
+    ids = assignment.ids("test", "hand", "answer", "setup")
     return 2 * len(ids & {cell.id for cell in notebook.cells}) >= len(ids)
 
 

@@ -135,6 +135,9 @@ class Assignment:
     def cells(self, *roles: str) -> list[NotebookNode]:
         return [cell for cell in self.source.cells if role(cell) in roles]
 
+    def ids(self, *roles: str) -> set[str]:
+        return {cell.id for cell in self.cells(*roles)}
+
 
 def read_assignment(path: Path) -> Assignment:
     return Assignment(path.stem, read_source(path), path.parent)

@@ -45,6 +45,11 @@ class Notebook:
     secret: str = ""  # the fingerprint of the one that it was released with
 
 
+def as_cells(stored: list[dict[str, Any]]) -> list[Cell]:
+    """The cells whose fields were stored as JSON."""
+    return [Cell(**fields) for fields in stored]
+
+
 def displayed(bundles: list[dict[str, Any]]) -> list[tuple[str, str]]:
     """The picture, or else the text, in each of Jupyter's outputs."""
     outputs = []
