@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,7 @@ from ._core.timeline import label
 
 Tree = Mapping[Hashable, Iterable[Hashable]]
 Method = Literal["bottom-up", "top-down", "ols", "structural", "variance", "mint"]
-
-METHODS = ("bottom-up", "top-down", "ols", "structural", "variance", "mint")
+METHODS = get_args(Method)
 
 
 def reconcile(

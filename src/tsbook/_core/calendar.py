@@ -14,7 +14,7 @@ from pandas import offsets
 from scipy import special
 
 from .steps import DAY, Step, duration, step, step_length, usual_step
-from .timeline import EVERY_DAY, Timeline, time_of_day
+from .timeline import EVERY_DAY, Timeline, day_numbers, time_of_day
 
 Calendar: TypeAlias = Literal["trading", "working", "daily"] | None
 
@@ -88,7 +88,7 @@ def _weekdays(
     A day is closed once it has been skipped `skips` times and never had a value. One skipped
     Sunday could be a lost value, so it takes two unless the user has said that there are closures.
     """
-    days = np.unique(dates.tz_localize(None).to_numpy().astype("datetime64[D]")).astype(int)
+    days = np.unique(day_numbers(dates))
     thursday = 3  # day 0 is 1 January 1970
     filled = np.bincount((days + thursday) % 7, minlength=7)
     first_chances = days[0] + (np.arange(7) - thursday - days[0]) % 7

@@ -34,7 +34,6 @@ class Model(ABC, Generic[FitType]):
 
     regressors: Sequence[str] | None = field(default=None, kw_only=True)
 
-    _takes_regressors: ClassVar[bool] = True
     _needs_future: ClassVar[bool] = True  # false if the model forecasts its regressors itself
 
     def fit(self, y: Data, exog: Data | None = None, *, calendar: Calendar = None) -> FitType:
@@ -61,10 +60,6 @@ class Model(ABC, Generic[FitType]):
         return self._fit
 
     def _with_own_regressors(self, sample: Sample) -> Sample:
-        if not self._takes_regressors and (self.regressors is None or self.regressors):
-            raise ValueError(
-                f"{type(self).__name__} cannot use regressors. Leave them out, or use ArimaModel."
-            )
         if self.regressors is None:
             return sample
         if not self.regressors:
@@ -75,6 +70,20 @@ class Model(ABC, Generic[FitType]):
                 f"This model uses the regressors {list(self.regressors)}. Pass them as exog."
             )
         return replace(sample, exog=exog)
+
+
+@dataclass(frozen=True)
+class UnivariateModel(Model[FitType]):
+    """A model of the series alone. In a backtest, it leaves any regressors to the other models."""
+
+    regressors: Sequence[str] | None = field(default=(), kw_only=True, repr=False)
+
+    def _with_own_regressors(self, sample: Sample) -> Sample:
+        if self.regressors is None or self.regressors:
+            raise ValueError(
+                f"{type(self).__name__} cannot use regressors. Leave them out, or use ArimaModel."
+            )
+        return replace(sample, exog=None)
 
 
 class Fit(Result, ABC):
@@ -233,6 +242,13 @@ class LikelihoodFit(Fit):
         """Normal confidence intervals for the parameters, in columns `lower` and `upper`."""
         margin = critical_value(as_number(alpha, "alpha", 0, 1)) * self.bse
         return pd.DataFrame({"lower": self.params - margin, "upper": self.params + margin})
+
+    def _criteria(self) -> str:
+        """The log-likelihood and the information criteria, for a printed result."""
+        return (
+            f"Log-likelihood {self.llf:.2f}, AIC {self.aic:.2f}, AICc {self.aicc:.2f}, "
+            f"BIC {self.bic:.2f}"
+        )
 
 
 @dataclass(frozen=True, repr=False)

@@ -110,6 +110,11 @@ def time_of_day(dates: pd.DatetimeIndex) -> pd.TimedeltaIndex:
     return wall - wall.normalize()
 
 
+def day_numbers(dates: pd.DatetimeIndex) -> np.ndarray:
+    """The days since 1 January 1970, by the wall clock."""
+    return dates.tz_localize(None).to_numpy().astype("datetime64[D]").astype(int)
+
+
 def label(time: object) -> str:
     """A time as a message or a title should show it."""
     return str(time).removesuffix(" 00:00:00")

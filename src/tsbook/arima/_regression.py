@@ -74,7 +74,7 @@ class Regression:
         self.nobs = len(y) - len(self.missing) - sum(self.lags)
         self.require((0, 0, 0, 0))
         self.difference = differencing(self.lags)
-        levels = np.concatenate([self.design(exog, 0, len(y)), y[None]])
+        levels = np.concatenate([self.past_design, y[None]])
         if len(self.missing):
             self._fill_gaps(levels)
         columns = self._differenced(levels)
@@ -118,6 +118,11 @@ class Regression:
         if exog is not None:  # a regressor can be blank only where y is
             design[bool(self.constant) :] = exog.fillna(0).to_numpy().T
         return design
+
+    @property
+    def past_design(self) -> np.ndarray:
+        """The `design` at the times of y."""
+        return self.design(self.exog, 0, len(self.y))
 
     def weights(self, evaluation: Evaluation) -> np.ndarray:
         """The combination of the columns that leaves the regression's errors, in the units of y."""

@@ -139,8 +139,7 @@ class ArimaFit(LikelihoodFit):
         """
         regression = self._regression
         errors, _ = self._one_step
-        design = regression.design(regression.exog, 0, len(self.y))
-        filled = regression.coefficients(self._evaluation) @ design
+        filled = regression.coefficients(self._evaluation) @ regression.past_design
         filled += regression.weights(self._evaluation) @ regression.levels
         if regression.exog is not None:
             filled[regression.exog.isna().any(axis=1)] = np.nan
@@ -198,8 +197,8 @@ class ArimaFit(LikelihoodFit):
             innovations = rng.choice((resid - resid.mean()) / resid.std(), (paths, steps))
         else:
             innovations = rng.standard_normal((paths, steps))
-        ar = product(self._evaluation.ar, self._regression.difference)
-        errors = lfilter(self._evaluation.ma, ar, innovations)
+        ar, ma = self._polynomials
+        errors = lfilter(ma, ar, innovations)
         errors += rng.standard_normal((paths, len(forecast.loadings))) @ forecast.loadings
         # The paths have the fitted model's correlations, and the spread that `forecast` gives.
         errors *= forecast.sigma * se / np.sqrt(forecast.variance)
@@ -228,7 +227,7 @@ class ArimaFit(LikelihoodFit):
         from statsmodels.tsa.statespace.sarimax import SARIMAX
 
         model = self._regression
-        design = pd.DataFrame(model.design(model.exog, 0, len(self.y)).T, self.y.index, model.names)
+        design = pd.DataFrame(model.past_design.T, self.y.index, model.names)
         sarimax = SARIMAX(
             pd.Series(model.y, self.y.index, name=self.y.name),
             design if model.names else None,
@@ -248,6 +247,11 @@ class ArimaFit(LikelihoodFit):
         evaluation = self._likelihood(self._arma)
         assert evaluation is not None  # the optimiser only steps where the likelihood exists
         return evaluation
+
+    @property
+    def _polynomials(self) -> tuple[np.ndarray, np.ndarray]:
+        """The product of the AR factors and the differences, and that of the MA factors."""
+        return product(self._evaluation.ar, self._regression.difference), self._evaluation.ma
 
     @cached_property
     def _one_step(self) -> tuple[np.ndarray, np.ndarray]:
@@ -271,10 +275,8 @@ class ArimaFit(LikelihoodFit):
             notes.append(f"The model and its likelihood are for the {self.transform.name} values.")
         if model.exog is None and model.constant and self.order[0] + self.seasonal_order[0]:
             notes.append(f"Multiplied out, the equation has intercept c = {show(self.intercept)}.")
-        notes.append(
-            f"Log-likelihood {self.llf:.2f}, AIC {self.aic:.2f}, AICc {self.aicc:.2f}, "
-            f"BIC {self.bic:.2f}" + f", on {self.nobs} differences" * (model.d + model.D > 0) + "."
-        )
+        sample_size = f", on {self.nobs} differences" if model.d + model.D else ""
+        notes.append(f"{self._criteria()}{sample_size}.")
         notes += [f"Warning: {flag}. {equations.advice(flag, model)}" for flag in self.flags]
         if self.bse.hasnans:
             notes.append("No standard errors: the likelihood is not curved like a maximum here.")

@@ -1,6 +1,5 @@
 """The equally weighted mean of several fits, as a model that keeps the contract."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from .._core.calendar import Calendar
 from .._core.checks import Data, is_seasonal
-from .._core.models import Columns, Fit, Model, critical_value
+from .._core.models import Columns, Fit, UnivariateModel, critical_value
 from .._core.sample import Sample, as_sample
 from .._core.transforms import TransformChoice, as_transform
 from ..arima import ArimaFit
@@ -23,7 +22,7 @@ MAX_WIDTH = 10  # the most that a member's interval counts for, as a multiple of
 
 
 @dataclass(frozen=True)
-class CombinationModel(Model["CombinationFit"]):
+class CombinationModel(UnivariateModel["CombinationFit"]):
     """The combination that `forecast` describes, with no data. `backtest` takes one.
 
     With a `transform`, as in `fit_arima`, the methods forecast the transformed values.
@@ -35,9 +34,6 @@ class CombinationModel(Model["CombinationFit"]):
 
     period: int | None = None
     transform: TransformChoice = field(default=None, kw_only=True)
-    regressors: Sequence[str] | None = field(default=(), kw_only=True, repr=False)
-
-    _takes_regressors = False
 
     def fit(
         self, y: Data, exog: Data | None = None, *, calendar: Calendar = None

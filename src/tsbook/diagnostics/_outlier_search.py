@@ -3,13 +3,13 @@
 Each possible outlier is a regressor, and its t ratio is that of generalised least squares.
 """
 
-from functools import reduce
-
 import numpy as np
 from scipy import linalg, signal, sparse, stats
 from scipy.linalg.lapack import dtbtrs
 
+from .._core.least_squares import orthonormal_basis
 from ..arima import ArimaFit
+from ..arima._banded import autocovariances
 
 # An outlier of size 1 has the effect decay ** j after j steps.
 DECAY = {"additive outlier": 0.0, "temporary change": 0.7, "level shift": 1.0}
@@ -37,24 +37,13 @@ class Whitener:
     """
 
     def __init__(self, fit: ArimaFit) -> None:
-        _, D, _, period = fit.seasonal_order
-        params = fit.params
-
-        def factor(prefix: str, sign: int) -> np.ndarray:
-            terms = params[params.index.str.startswith(prefix)]
-            lags = [int(name.removeprefix(prefix)) for name in terms.index]
-            return np.bincount([0, *lags], [1, *sign * terms])
-
-        differences = [np.bincount([0, lag], [1, -1]) for lag in [1] * fit.order[1] + [period] * D]
-        ar = reduce(np.convolve, [factor("ar.L", -1), factor("ar.S.L", -1), *differences])
-        ma = np.convolve(factor("ma.L", 1), factor("ma.S.L", 1))
+        ar, ma = fit._polynomials
         self.n = len(fit.y)
         self.lost = len(ar) - 1
         rows = self.n - self.lost
         lags = np.arange(len(ar))
         self.filter = sparse.diags_array(ar, offsets=self.lost - lags, shape=(rows, self.n)).tocsc()
-        autocovariances = np.correlate(ma, ma, "full")[len(ma) - 1 :][:rows]
-        band = np.repeat(autocovariances[:, None], rows, axis=1)
+        band = np.repeat(autocovariances(ma)[:rows, None], rows, axis=1)
         self.root = np.asfortranarray(linalg.cholesky_banded(band, lower=True))
         self.lengths = self._squared_lengths(ar)
 
@@ -97,7 +86,7 @@ class OutlierSearch:
         gaps = shapes([(row, KINDS[0]) for row in np.flatnonzero(self.missing).tolist()], len(y))
         self.y = whiten(np.where(self.missing, np.nanmean(y), y)[:, None])[:, 0]
         known = whiten(np.column_stack([gaps, fixed, np.zeros(len(y))]))
-        self.basis = linalg.orth(known / np.maximum(abs(known).max(axis=0), 1e-300))
+        self.basis = orthonormal_basis(known)
         self.y = self._beside_fixed(self.y)
         self.lengths = whiten.lengths - self._explained(self.basis)
         self.df = len(self.y) - self.basis.shape[1]

@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import fft, linalg, optimize
+from scipy import fft, optimize
 from statsmodels.base.wrapper import ResultsWrapper
 from statsmodels.regression.linear_model import WLS, RegressionResults
 
 from .._core.checks import as_choice, as_count, as_number, as_timed
+from .._core.least_squares import orthonormal_basis
 from .._core.results import HypothesisTest
 from .._core.timeline import Timeline
 from ._quadratic_forms import sign_probabilities
@@ -52,7 +53,7 @@ def durbin_watson(ols_result: Any, alternative: str = "positive") -> HypothesisT
     y = model.wendog[rows]
     if not np.isfinite(y).all():
         raise ValueError("The response has missing values. Fit again with missing='drop'.")
-    basis = _orthonormal(model.wexog[rows].T)
+    basis = orthonormal_basis(model.wexog[rows]).T
     resid = y - (basis @ y) @ basis
     if len(y) - len(basis) < 2 or after_gap.all():
         raise ValueError(
@@ -141,12 +142,6 @@ def _rows_in_time(model: Any) -> tuple[pd.Series, Timeline]:
                     "Make time the index, as in data.set_index('date'), and fit again."
                 )
     return as_timed(rows, "the regression", gaps=True, weekly=False)
-
-
-def _orthonormal(x: np.ndarray) -> np.ndarray:
-    """Orthonormal rows that span those of x, whatever their units."""
-    sizes = np.abs(x).max(axis=1)
-    return linalg.orth(x.T / np.where(sizes, sizes, 1)).T
 
 
 def _refuse_lagged_response(model: Any, rows: np.ndarray) -> None:

@@ -101,7 +101,7 @@ def find_outliers(
         fit = select_arima(
             adjusted.to_numpy(), period=period, exog=_bare(sample), transform=power
         ).best
-        search = OutlierSearch(values, _fixed_regressors(fit, sample), Whitener(fit))
+        search = OutlierSearch(values, fit._regression.past_design.T, Whitener(fit))
         before = found
         limit = search.critical(alpha)
         found = _with_shifts_confirmed(search.run(limit), search, limit, values, fit, sample)
@@ -168,14 +168,6 @@ def _bare(sample: Sample) -> np.ndarray | None:
     """The regressors as an array, since the calendar is already settled."""
     design = sample.design(sample.exog)
     return None if design is None else design.fillna(0).to_numpy()
-
-
-def _fixed_regressors(fit: ArimaFit, sample: Sample) -> np.ndarray:
-    """The mean or the drift, and the user's regressors."""
-    n = len(sample.y)
-    constant = np.arange(n) if "drift" in fit.params else np.full(n, fit.model.constant)
-    exog = _bare(sample)
-    return np.column_stack([constant] if exog is None else [constant, exog])
 
 
 def _log_or_not(y: pd.Series, sample: Sample, period: int) -> TransformChoice:

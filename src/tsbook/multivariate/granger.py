@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import special
 
 from .._core.checks import Data, as_choice, as_count
+from .._core.least_squares import residual_sum_of_squares
 from .._core.results import HypothesisTest
 from ._system import as_system, require_rows, standardised
 
@@ -48,8 +49,8 @@ def granger_test(
     past = np.hstack([values[depth - lag : -lag] for lag in range(1, depth + 1)])
     design = np.column_stack([past, np.ones(len(y))])
     tested = 1 + width * np.arange(lags)
-    unrestricted = _residual_sum_of_squares(design, y)
-    restricted = _residual_sum_of_squares(np.delete(design, tested, axis=1), y)
+    unrestricted = residual_sum_of_squares(design, y)
+    restricted = residual_sum_of_squares(np.delete(design, tested, axis=1), y)
     if restricted < 1e-18 * len(y):
         raise ValueError("effect follows exactly from the past, so there is no noise to test.")
     df = len(y) - design.shape[1]
@@ -74,11 +75,6 @@ def _may_have_unit_root(values: np.ndarray, lags: int) -> bool:
 
     # At the 1% level, since the extra lag costs only a little power where it is not needed.
     return bool(ADF(values, lags=lags - 1).pvalue > 0.01)
-
-
-def _residual_sum_of_squares(design: np.ndarray, y: np.ndarray) -> float:
-    errors = y - design @ np.linalg.lstsq(design, y)[0]
-    return float(errors @ errors)
 
 
 def _name(series: Data, role: str) -> str:

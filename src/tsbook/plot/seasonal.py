@@ -10,7 +10,7 @@ from matplotlib.cm import ScalarMappable
 
 from .._core.checks import Data, as_choice, as_timed
 from .._core.steps import DAY, WEEK, months_per_step
-from .._core.timeline import Timeline, time_of_day
+from .._core.timeline import Timeline, day_numbers, time_of_day
 from .style import panel, times, value_label
 
 Period = Literal["day", "week", "year"]
@@ -89,7 +89,7 @@ def _place_in_cycle(
             return dates.year.to_numpy(), dates.month.to_numpy()
         days = dates.day_of_year.to_numpy() - 1 + part_of_day
         return dates.year.to_numpy(), 1 + 12 * days / 365.25
-    day = dates.tz_localize(None).to_numpy().astype("datetime64[D]").astype(int)
+    day = day_numbers(dates)
     if period == "day":
         return day, 24 * part_of_day
     weekday = dates.day_of_week.to_numpy()

@@ -6,6 +6,8 @@ The thresholds were set by forecast accuracy on the series of the M1 and Tourism
 import numpy as np
 from scipy import special
 
+from .._core.least_squares import residual_sum_of_squares
+
 SEASON_LEVEL = 0.01
 KPSS_FIRST = 0.46  # the 5% critical value
 KPSS_SECOND = 1.17  # the 0.1% critical value: a needless second difference makes forecasts stray
@@ -40,8 +42,9 @@ def season_pvalue(x: np.ndarray, period: int) -> float:
     columns = (columns - columns.mean(axis=0)) / (x.std(), x.std(), len(x))
     # Subtracting each season's mean is the same as adding a dummy for each season.
     means = np.array([columns[season::period].mean(axis=0) for season in range(period)])
-    without_dummies = _residual_sum_of_squares(columns)
-    with_dummies = _residual_sum_of_squares(columns - means[time % period])
+    adjusted = columns - means[time % period]
+    without_dummies = residual_sum_of_squares(columns[:, 1:], columns[:, 0])
+    with_dummies = residual_sum_of_squares(adjusted[:, 1:], adjusted[:, 0])
     if without_dummies < ROUNDING**2 * len(x):
         return 1.0
     df_residual = len(time) - period - 2
@@ -83,14 +86,6 @@ def drift(t_ratio: float) -> tuple[bool, str]:
     is_clear = bool(abs(t_ratio) > CLEAR_DRIFT)
     side = "beyond" if is_clear else "within"
     return is_clear, f"the mean change has a t ratio of {t_ratio:.2f}, {side} ±{CLEAR_DRIFT}"
-
-
-def _residual_sum_of_squares(columns: np.ndarray) -> float:
-    """That of the first column, regressed on the others."""
-    response = columns[:, 0]
-    predictors = columns[:, 1:]
-    slopes = np.linalg.lstsq(predictors, response, rcond=None)[0]
-    return float(np.sum((response - predictors @ slopes) ** 2))
 
 
 def _is_constant(differences: np.ndarray, x: np.ndarray) -> bool:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from .._core.calendar import Calendar
 from .._core.checks import Data, as_choice, as_count, is_seasonal
-from .._core.models import Selection
 from .._core.sample import Sample, as_sample
 from .._core.steps import DAY
 from .._core.transforms import TransformChoice
@@ -16,18 +15,17 @@ from ..arima import ArimaFit
 from ..arima._optimiser import MAX_ORDER
 from ..arima._polynomials import Orders
 from ._candidates import Candidates, can_win
+from ._ranking import CRITERIA, Ranking
 from ._specification import GIVEN, Specifier
 
 DEFAULT_LIMITS = {"max_p": 2, "max_q": 2, "max_P": 1, "max_Q": 1}
 MAX_MODELS = 2_000
-CRITERIA = {"aicc": "AICc", "aic": "AIC", "bic": "BIC"}
 
 
 @dataclass(frozen=True, repr=False)
-class ArimaSelection(Selection[ArimaFit]):
+class ArimaSelection(Ranking[ArimaFit]):
     """The `table` of the models tried, the `best` fit, and the `reasons` for each choice."""
 
-    criterion: str
     reasons: tuple[str, ...]
 
     def _summary(self) -> tuple[str, pd.DataFrame, list[str]]:
@@ -42,9 +40,7 @@ class ArimaSelection(Selection[ArimaFit]):
             f"passed over for near-unit or cancelling roots ({ahead.sum()} with a lower "
             f"{criterion}); see .table."
         )
-        title = f"Best by {criterion}: {self.best.name}, on {self.best._sample.describe()}"
-        shown = table[eligible].head(5)[["llf", *CRITERIA]].map("{:.1f}".format)
-        return title, shown.rename_axis(None), [*self.reasons, count]
+        return *self._leaders(table[eligible]), [*self.reasons, count]
 
 
 def select_arima(

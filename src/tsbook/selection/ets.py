@@ -8,19 +8,17 @@ import pandas as pd
 
 from .._core.calendar import Calendar
 from .._core.checks import Data, as_choice
-from .._core.models import Selection
 from .._core.sample import as_sample
 from .._core.transforms import TransformChoice
 from ..smoothing import EtsAverage, EtsAverageModel, EtsFit
 from ..smoothing.average import TEMPERATURE, fit_family
-from .arima import CRITERIA
+from ._ranking import CRITERIA, Ranking
 
 
 @dataclass(frozen=True, repr=False)
-class EtsSelection(Selection[EtsFit]):
+class EtsSelection(Ranking[EtsFit]):
     """The `table` of the models tried, the `best` fit, and all the `fits` by name."""
 
-    criterion: str
     fits: dict[str, EtsFit]
     _family: EtsAverageModel
 
@@ -33,13 +31,10 @@ class EtsSelection(Selection[EtsFit]):
         return EtsAverage(replace(self._family, temperature=temperature), list(self.fits.values()))
 
     def _summary(self) -> tuple[str, pd.DataFrame, list[str]]:
-        shown = self.table.dropna().head(5)[["llf", *CRITERIA]].map("{:.1f}".format)
         left_out = self.table.loc[self.table["llf"].isna(), "note"].value_counts(sort=False)
         notes = [f"{len(self.fits)} of {len(self.table)} models were fitted; see .table."]
         notes += [f"{count} left out: {reason}" for reason, count in left_out.items()]
-        criterion = CRITERIA[self.criterion]
-        title = f"Best by {criterion}: {self.best.name}, on {self.best._sample.describe()}"
-        return title, shown.rename_axis(None), notes
+        return *self._leaders(self.table.dropna()), notes
 
 
 def select_ets(

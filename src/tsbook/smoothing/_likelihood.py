@@ -49,16 +49,15 @@ class Likelihood:
         self.nobs = int(self.seen.sum())
         self.scale = float(abs(values[self.seen]).mean()) or 1.0
         self.y = values / self.scale
-        error, trend, season = np.array(forms).T
+        error, _, season = np.array(forms).T
         self.period = period if (season != "N").any() else 1
         self.relative = error == "M"
         self.multiplicative = season == "M"
 
         self.free = np.ones((len(forms), SEASONS + self.period), bool)
-        self.free[:, [BETA, SLOPE]] = (trend != "N")[:, None]
-        self.free[:, PHI] = trend == "Ad"
-        self.free[:, GAMMA] = season != "N"
-        self.free[:, SEASONS:] = (season != "N")[:, None]
+        for name, position in POSITIONS.items():
+            self.free[:, position] = [form.has(name) for form in forms]
+        self.free[:, SEASONS:] = [[form.has("seasons")] for form in forms]
         self.free[:, -1] = False
         self._held = np.zeros(self.free.shape)
         self._held[:, PHI] = 1

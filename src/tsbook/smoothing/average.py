@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.checks import as_number
-from .._core.models import Model
+from .._core.models import UnivariateModel
 from .._core.sample import Sample
 from .._core.transforms import TransformChoice
 from ._forms import FORMS, Form, as_form
@@ -40,16 +40,13 @@ def fit_family(
 
 
 @dataclass(frozen=True)
-class EtsAverageModel(Model["EtsAverage"]):
+class EtsAverageModel(UnivariateModel["EtsAverage"]):
     """Fit the models that `select_ets` would, and average them. `backtest` takes one."""
 
     period: int | None = None
     forms: Sequence[str] | None = None
     temperature: float = field(default=TEMPERATURE, kw_only=True)
     transform: TransformChoice = field(default=None, kw_only=True)
-    regressors: Sequence[str] | None = field(default=(), kw_only=True, repr=False)
-
-    _takes_regressors = False
 
     @property
     def _weekly(self) -> bool | None:

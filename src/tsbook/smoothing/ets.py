@@ -1,14 +1,14 @@
 """Exponential smoothing as a statistical model: error, trend and seasonality (ETS)."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from .._core.calendar import Calendar
 from .._core.checks import Data, as_number, as_numbers, is_seasonal
-from .._core.models import Model
+from .._core.models import UnivariateModel
 from .._core.sample import Sample
 from .._core.transforms import TransformChoice, as_transform
 from ._forms import Form, as_form, not_positive, not_seasonal
@@ -58,7 +58,7 @@ def fit_ets(
 
 
 @dataclass(frozen=True)
-class EtsModel(Model[EtsFit]):
+class EtsModel(UnivariateModel[EtsFit]):
     """An ETS model's form, period, transform and fixed values, as `fit_ets` takes them.
 
     Give one to `backtest` as a forecaster, or `fit` it to any series. A fit's `model` is one.
@@ -75,9 +75,6 @@ class EtsModel(Model[EtsFit]):
     level: float | None = None
     slope: float | None = None
     seasons: Sequence[float] | None = None
-    regressors: Sequence[str] | None = field(default=(), repr=False)
-
-    _takes_regressors = False
 
     def __post_init__(self) -> None:
         self._fixed()

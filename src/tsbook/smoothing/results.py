@@ -148,7 +148,7 @@ class EtsFit(SmoothingFit, LikelihoodFit):
             rows[:, 1:3] * self._likelihood.scale, self.y.index, ["level", "slope"]
         )
         table["season"] = self._seasonal_values(rows[:, 3])
-        has = [True, self._form.trend != "N", self._form.season != "N"]
+        has = [self._form.has(name) for name in ("level", "slope", "seasons")]
         return table.loc[:, has]
 
     @property
@@ -232,10 +232,7 @@ class EtsFit(SmoothingFit, LikelihoodFit):
         notes = self._transform_note()
         if self.period > 1:
             notes.append(f"The {self.period} initial seasonal values are in .params.")
-        notes.append(
-            f"Log-likelihood {self.llf:.2f}, AIC {self.aic:.2f}, AICc {self.aicc:.2f}, "
-            f"BIC {self.bic:.2f}."
-        )
+        notes.append(f"{self._criteria()}.")
         if not self.converged:
             notes.append("Warning: not converged. Try a model with fewer components.")
         table = pd.DataFrame(columns, [*labels, "sigma2"])

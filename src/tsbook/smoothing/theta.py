@@ -1,6 +1,5 @@
 """The Theta method: simple exponential smoothing with half of the trend's slope as a drift."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,9 +8,10 @@ import pandas as pd
 
 from .._core.calendar import Calendar
 from .._core.checks import Data
-from .._core.models import Columns, Model, critical_value
+from .._core.models import Columns, UnivariateModel, critical_value
 from .._core.sample import Sample
 from .._core.transforms import TransformChoice, as_transform
+from ..diagnostics.correlation import lagged_products
 from ._decomposition import line, seasonal_indices
 from ._forms import FORMS, MAX_PERIOD, not_seasonal
 from ._optimiser import QUICK, THOROUGH, Effort
@@ -51,14 +51,11 @@ def fit_theta(
 
 
 @dataclass(frozen=True)
-class ThetaModel(Model["ThetaFit"]):
+class ThetaModel(UnivariateModel["ThetaFit"]):
     """The Theta method's period and transform, as `fit_theta` takes them, with no data."""
 
     period: int | None = None
     transform: TransformChoice = field(default=None, kw_only=True)
-    regressors: Sequence[str] | None = field(default=(), kw_only=True, repr=False)
-
-    _takes_regressors = False
 
     @property
     def _weekly(self) -> bool | None:
@@ -201,8 +198,8 @@ def _is_seasonal(values: np.ndarray, period: int) -> bool:
     centred = np.where(seen, values - values[seen].mean(), 0)
     # Scaling by the share of complete pairs keeps gaps from shrinking the autocorrelations.
     lags = np.arange(1, period + 1)
-    products = np.array([centred[lag:] @ centred[:-lag] for lag in lags])
-    pairs = np.array([np.count_nonzero(seen[lag:] & seen[:-lag]) for lag in lags])
+    products = lagged_products(centred, period)[1:]
+    pairs = lagged_products(seen.astype(float), period)[1:].round()
     acf = products / np.maximum(pairs, 1) * (1 - lags / len(values)) / np.mean(centred[seen] ** 2)
     se = np.sqrt((1 + 2 * acf[:-1] @ acf[:-1]) / seen.sum())
     return bool(abs(acf[-1]) > critical_value(0.1) * se)

@@ -3,14 +3,14 @@
 import pandas as pd
 
 from .._core.checks import as_choice
-from .._core.steps import DAY
+from .._core.steps import DAY, WEEK, YEAR
 from .._core.timeline import Timeline
 
 UNITS = {
-    "year": 365.25 * DAY,
-    "quarter": 365.25 / 4 * DAY,
-    "month": 365.25 / 12 * DAY,
-    "week": 7 * DAY,
+    "year": YEAR,
+    "quarter": YEAR / 4,
+    "month": YEAR / 12,
+    "week": WEEK,
     "day": DAY,
     "hour": pd.Timedelta(hours=1),
     "minute": pd.Timedelta(minutes=1),
