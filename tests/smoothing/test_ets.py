@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pytest import approx
 from reference_values import cases, smoothing_series
 from statsmodels.regression.linear_model import OLS
+from statsmodels.tools.numdiff import approx_hess
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
 import tsbook
@@ -105,6 +106,20 @@ def test_no_smoothing_makes_it_a_regression():
     assert fit.bse[["level", "slope"]].tolist() == approx(ols.bse, rel=1e-4)
     limits = ols.get_prediction([[1, 21], [1, 22]]).conf_int(obs=True)
     assert fit.forecast(2)[["lower", "upper"]].to_numpy() == approx(limits, rel=1e-4)
+
+
+@pytest.mark.parametrize("units", [1e-9, 1, 1e9])
+def test_alpha_has_the_standard_error_of_the_equivalent_arima_model(units):
+    # R gives sqrt(arima(Nile, c(0, 1, 1))$var.coef) = 0.1143. It treats the first level otherwise.
+    assert fit_ets(units * NILE, "ANN").bse["alpha"] == approx(0.1143, rel=0.03)
+
+
+@pytest.mark.parametrize("error", ["add", "mul"])
+def test_standard_errors_match_the_hessian_of_statsmodels_likelihood(error):
+    fit = fit_ets(NILE, f"{error[0].upper()}NN")
+    hessian = approx_hess(fit.params.to_numpy(), ETSModel(NILE.to_numpy(float), error).loglike)
+    variances = np.linalg.inv(-hessian).diagonal() * 100 / 98  # our divisor allows for 2 estimates
+    assert fit.bse.tolist() == approx(np.sqrt(variances), rel=0.01)
 
 
 def test_a_fixed_parameter_limits_the_others():

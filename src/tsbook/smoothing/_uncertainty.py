@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from .._core.models import sigma_ratios
-from ._likelihood import LEVEL, ROUNDING, Likelihood, regularised
+from ._likelihood import LEVEL, ROUNDING, SEASONS, Likelihood, regularised
 from ._optimiser import Maximum
 from ._recursion import System, forecast_variance, generate, point_forecast
 
@@ -21,6 +21,7 @@ SAMPLES = 64
 # Multiples of irrational numbers spread evenly over the unit cube, with no randomness.
 UNIFORMS = (0.5 + np.arange(SAMPLES)[:, None] * 1.1673039782614187 ** -np.arange(1, 5)) % 1
 NEGLIGIBLE = 3e-3  # of the largest weight
+HESSIAN_STEP = 1e-4
 
 
 @dataclass(frozen=True)
@@ -132,8 +133,36 @@ def spread(mixture: Mixture, forecast: np.ndarray, alpha: float) -> tuple[np.nda
     return se, quantile * np.exp(centre / 2 - disagreement / 4) / se
 
 
+def with_hessian(
+    likelihood: Likelihood, model: int, maximum: Maximum, moved: np.ndarray
+) -> Maximum:
+    """The maximum, with the observed curvature of the sum of squares in place of J'J.
+
+    J'J leaves out the residuals' second derivatives. Those are zero on average, but in one series
+    they can make the likelihood much flatter than J'J says. It is kept among the initial
+    seasonal values, which can be many, and in which the residuals are linear or nearly so.
+    """
+    varied = np.flatnonzero(moved[:SEASONS])
+    if not len(varied):
+        return maximum
+    steps = HESSIAN_STEP * np.eye(len(moved))[varied]
+    points = maximum.point + np.vstack([steps, -steps])
+    found = likelihood.linearise(
+        points, np.full(len(points), model), np.tile(moved, (len(points), 1))
+    )
+    above, below = np.split(found.gradient, 2)
+    hessian = maximum.curvature.copy()
+    hessian[varied] = (above - below) / (2 * HESSIAN_STEP)
+    hessian[:, varied] = hessian[varied].T
+    is_positive = np.linalg.eigvalsh(regularised(hessian[None], moved[None])).min() > 0
+    # On a ridge of the likelihood the Hessian gives no variances, but J'J does.
+    if not (is_positive and np.isfinite(found.squares).all()):
+        return maximum
+    return maximum._replace(curvature=hessian)
+
+
 def covariance(likelihood: Likelihood, maximum: Maximum, moved: np.ndarray) -> np.ndarray:
-    """The Gauss-Newton covariance matrix of the `moved` coordinates, with zeros for the others."""
+    """The covariance matrix of the `moved` coordinates, with zeros for the others."""
     inverse = np.linalg.inv(regularised(maximum.curvature[None], moved[None]))[0]
     return inverse * np.outer(moved, moved) * maximum.squares / (likelihood.nobs - moved.sum())
 

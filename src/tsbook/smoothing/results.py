@@ -16,7 +16,7 @@ from .._core.transforms import BoxCox
 from ._likelihood import LEVEL, POSITIONS, Likelihood
 from ._optimiser import Maximum
 from ._recursion import System, generate, point_forecast, smooth
-from ._uncertainty import Mixture, Scenarios, covariance, posterior, spread
+from ._uncertainty import Mixture, Scenarios, covariance, posterior, spread, with_hessian
 
 if TYPE_CHECKING:
     from .ets import EtsModel
@@ -110,14 +110,15 @@ class EtsFit(SmoothingFit, LikelihoodFit):
 
     @cached_property
     def bse(self) -> pd.Series:
-        """Standard errors; NaN for a parameter that was fixed, or whose estimate is on a limit."""
+        """Standard errors from the Hessian; NaN for a parameter that is fixed or on a limit."""
         likelihood = self._likelihood
         smoothing = self._estimate[:LEVEL]
         moved = self._free.copy()
         moved[:LEVEL] &= (smoothing > likelihood.lower + 1e-9) & (
             smoothing < likelihood.upper - 1e-9
         )
-        matrix = covariance(likelihood, self._maximum, moved)
+        maximum = with_hessian(likelihood, self._position, self._maximum, moved)
+        matrix = covariance(likelihood, maximum, moved)
         # Each parameter is linear in each coordinate, so a step of 1 gives the exact derivative.
         slopes = self._parameters(self._estimate + np.eye(len(moved))) - self.params
         se = np.sqrt((matrix @ slopes.to_numpy() * slopes).sum())
