@@ -131,6 +131,8 @@ class Fit(Result, ABC):
         interval has coverage 1 - `alpha`, and allows for the error in the estimates.
         `plug_in=True` gives the textbook's interval, which takes the estimates as the truth.
         With a transform, all is in the data's units, and there is a `median` beside the mean.
+        If a forecast of logs has a standard error above n^(1/4) / sqrt(2), for n values, or above
+        2, then `mean` and `se` use that limit, since they would explode. The interval does not.
         """
         index, future = self._future(steps, exog)
         columns = self._forecast(len(index), future, as_number(alpha, "alpha", 0, 1), plug_in)
@@ -197,7 +199,7 @@ class Fit(Result, ABC):
         if self.transform is None:
             return {"mean": mean, "se": se, "lower": lower, "upper": upper}
         median = self.transform.invert(mean)
-        mean, se = self.transform.moments(mean, se)
+        mean, se = self.transform.moments(mean, self.transform.limited_se(mean, se, self.y))
         return {"mean": mean, "median": median, "se": se, "lower": lower, "upper": upper}
 
 

@@ -37,6 +37,22 @@ class BoxCox:
         with np.errstate(divide="ignore"):
             return np.maximum(1 + self.power * w, 0) ** (1 / self.power)
 
+    def limited_se(self, mean: np.ndarray, se: np.ndarray, y: pd.Series) -> np.ndarray:
+        """The se of w, cut to the most for which the mean of y can be estimated from the series.
+
+        In logs, the mean is the median times exp(se² / 2). The exponent has a standard error of at
+        least se² / sqrt(2 n), so se² stops at sqrt(n) / 2, where that error is about a third. It
+        also stops at 4, where half of the mean comes from values above the 95% interval.
+        """
+        ratio = np.exp(np.sqrt(min(np.sqrt(y.count()) / 2, 4)))
+        level = self.invert(mean)
+        if self.power > 0:
+            # The median can be 0, and a mean far above it is then no sign of trouble.
+            level = np.maximum(level, y.max())
+        with np.errstate(all="ignore"):
+            most = self.apply(ratio * level) - mean
+        return np.minimum(se, np.maximum(most, 0))
+
     def moments(self, mean: np.ndarray, se: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and standard deviation of y, where w is normal with this mean and se."""
         if self.power < 0:
