@@ -39,8 +39,9 @@ def accuracy(repeats):
             [finds(y + 6 * (t >= at), period, at, "level shift") for y, at in planted]
         )
         if period == 1:
-            criteria = [find_breaks(y).criteria for y in clean]
-            row["false breaks"] = np.mean([one["bic_ar1"].idxmin() > 0 for one in criteria])
+            found = [find_breaks(y) for y in clean]
+            criteria = [one.criteria for one in found]
+            row["false breaks"] = np.mean([len(one.table) > 0 for one in found])
             row["by the usual BIC"] = np.mean([one["bic"].idxmin() > 0 for one in criteria])
         rows.append(row)
     report("Shares of series; a planted outlier counts if its date and kind are right", rows)

@@ -11,6 +11,7 @@ from scipy.signal import lfilter
 from tsbook import find_breaks, load
 
 NILE = load("nile")
+TIME = np.arange(120)
 
 
 @pytest.mark.parametrize(
@@ -45,6 +46,37 @@ def test_autocorrelation_is_seldom_taken_for_a_break():
     found = [find_breaks(y) for y in series]
     assert np.mean([len(one.table) > 0 for one in found]) < 0.25
     assert np.mean([one.criteria["bic"].idxmin() > 0 for one in found]) > 0.7
+
+
+def searches(level, ma=(1,), ar=(1,)):
+    noise = lfilter(ma, ar, np.random.default_rng(0).normal(size=(40, len(TIME))))
+    return [find_breaks(level + errors) for errors in noise]
+
+
+def test_a_trend_is_not_a_staircase_of_breaks():
+    found = searches(TIME / 20)
+    assert np.mean([len(one.table) > 0 for one in found]) < 0.1
+    assert all("trend" in repr(one) for one in found)
+    assert len(find_breaks(TIME / 20 + np.cos(TIME**2), breaks=3).table) == 3
+
+
+def test_a_wandering_level_is_seldom_taken_for_breaks_without_a_warning():
+    found = searches(0, [1, -0.7], [1, -1])
+    assert np.mean([len(one.table) > 0 for one in found]) < 0.5
+    assert np.mean([len(one.table) > 0 and len(one.notes) == 2 for one in found]) < 0.2
+
+
+def test_a_real_shift_is_still_found():
+    assert np.mean([len(one.table) == 1 for one in searches(2 * (TIME >= 48))]) > 0.85
+    assert len(find_breaks(NILE).notes) == 2
+
+
+def test_a_shift_in_a_trend_is_found_by_following_the_note():
+    y = TIME / 10 + 6 * (TIME >= 48) + np.random.default_rng(0).normal(size=len(TIME))
+    assert "Put it in exog" in repr(find_breaks(y))
+    found = find_breaks(y, TIME)
+    assert found.table["first"].tolist() == [48]
+    assert "trend" not in repr(found)
 
 
 def test_a_gap_moves_no_date():

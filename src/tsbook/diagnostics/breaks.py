@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy import linalg
 
 from .._core.calendar import Calendar
 from .._core.checks import Data, as_count, as_number
@@ -13,6 +14,9 @@ from .._core.sample import as_sample
 from .._core.timeline import label
 
 MAX_CELLS = 2_000_000_000  # of n² k², for k coefficients; this many take about a minute
+WEAK = 2  # a difference in BIC below this is next to no evidence
+STRONG = 6  # and one above this is strong evidence
+ALPHAS = np.linspace(0.1, 1, 10) ** 2  # the smoothing parameters that a wandering level may have
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,7 +57,9 @@ def find_breaks(
 
     Autocorrelated errors look like breaks, and the usual BIC finds many false ones. So the number
     is chosen by `criteria["bic_ar1"]`, which lets the errors be an AR(1) process.
-    `criteria["bic"]` is the usual one. A trend or a season must be put in `exog`.
+    `criteria["bic"]` is the usual one. No break is reported if the breaks lower that BIC by less
+    than 2, or if a linear trend or a wandering level (IMA(1,1) errors) has a lower BIC with no
+    break. The result says so. To find breaks beside a trend or a season, put these in `exog`.
 
     >>> from tsbook import load
     >>> find_breaks(load("nile")).table
@@ -86,7 +92,24 @@ def find_breaks(
         for count, (coefficients, errors) in enumerate(fits)
     ]
     criteria = pd.DataFrame(rows, pd.RangeIndex(most + 1, name="breaks"))
-    count = int(criteria["bic_ar1"].idxmin()) if breaks is None else breaks
+    bic = criteria["bic_ar1"].to_numpy()
+    count = int(bic.argmin()) if breaks is None else breaks
+    doubts = []
+    if count:
+        rival, rival_bic = _best_rival(x, fits[0][1])
+        if breaks is None and rival_bic < bic[count]:
+            doubts.append(f"{rival} fits better than breaks. To date them, give breaks={count}.")
+            count = 0
+        elif breaks is None and bic[0] < bic[count] + WEAK:
+            doubts.append(f"The evidence for breaks is weak. To date them, give breaks={count}.")
+            count = 0
+        elif rival_bic < bic[count] + STRONG:
+            how_well = "better" if rival_bic < bic[count] else "nearly as well"
+            doubts.append(f"{rival} with no break fits {how_well}, so the breaks may be false.")
+    # A trend with one real break looks like several breaks, so try a trend with fewer of them too.
+    with_trend = min(_bic_with_trend(x, fits[m][1], partitions[m]) for m in range(count + 1))
+    if with_trend + WEAK < bic[count]:
+        doubts.append("The series seems to have a trend. Put it in exog, and search again.")
 
     ends = partitions[count]
     coefficients, errors = fits[count]
@@ -98,7 +121,7 @@ def find_breaks(
     resid = pd.Series(errors, series.index, name="residual").reindex(sample.y.index)
     how = "as given" if breaks is not None else "chosen by BIC with AR(1) errors"
     notes = f"{sample.describe()}.", f"Regimes have {size} values or more; their number is {how}."
-    return Breaks(table, segments, criteria, resid, notes)
+    return Breaks(table, segments, criteria, resid, (*notes, *doubts))
 
 
 def _shortest_regime(min_size: float, n: int, k: int) -> int:
@@ -161,13 +184,50 @@ def _fit_segments(x: np.ndarray, y: np.ndarray, ends: np.ndarray) -> tuple[np.nd
     return np.array(coefficients), np.concatenate(errors)
 
 
+def _best_rival(x: np.ndarray, errors: np.ndarray) -> tuple[str, float]:
+    """What else best explains the errors of the regression with no break, and its BIC."""
+    trend = _bic_with_trend(x, errors, np.array([len(errors)]))
+    wandering = _bic_with_wandering_level(x, errors)
+    return ("A linear trend", trend) if trend < wandering else ("A wandering level", wandering)
+
+
+def _bic_with_trend(x: np.ndarray, errors: np.ndarray, ends: np.ndarray) -> float:
+    """The BIC for AR(1) errors, once one linear trend is added to the regimes' regressions."""
+    _, time = _fit_segments(x, np.linspace(0, 1, len(errors)), ends)
+    if abs(time).max() < 1e-8:  # the regressors have a trend already
+        return math.inf
+    detrended = errors - time * (time @ errors) / (time @ time)
+    # There is a parameter for each coefficient, for each date, and for the slope.
+    return _criteria(detrended, len(ends) * (x.shape[1] + 1))["bic_ar1"]
+
+
+def _bic_with_wandering_level(x: np.ndarray, errors: np.ndarray) -> float:
+    """The BIC of one regression with IMA(1,1) errors. Its constant is the initial level."""
+    n, k = x.shape
+    changes = np.diff(np.column_stack([x / abs(x).max(axis=0), errors]), axis=0, prepend=0)
+    squares = []
+    for alpha in ALPHAS:
+        # The innovations e solve e[t] - (1 - alpha) e[t - 1] = changes[t].
+        bands = np.repeat([[1], [alpha - 1]], n, axis=1)
+        filtered = linalg.solve_banded((1, 0), bands, changes)
+        slopes = np.linalg.lstsq(filtered[:, :k], filtered[:, k])[0]
+        innovations = filtered[:, k] - filtered[:, :k] @ slopes
+        squares.append(innovations @ innovations)
+    return _bic(min(squares), n, k + 1)
+
+
+def _bic(rss: float, n: int, parameters: int) -> float:
+    """The BIC for independent normal errors. Their variance counts as one more parameter."""
+    return n * (math.log(2 * math.pi * rss / n) + 1) + (parameters + 1) * math.log(n)
+
+
 def _criteria(errors: np.ndarray, parameters: int) -> dict[str, float]:
     """The sum of squares, and BIC for independent and for AR(1) errors."""
     n = len(errors)
     rss = max(errors @ errors, 1e-300)
     # Negative correlation is left alone, since it does not imitate a break.
     phi = np.clip(errors[1:] @ errors[:-1] / rss, 0, 1)
-    bic = n * (math.log(2 * math.pi * rss / n) + 1) + (parameters + 1) * math.log(n)
+    bic = _bic(rss, n, parameters)
     innovations = np.r_[math.sqrt(1 - phi**2) * errors[0], errors[1:] - phi * errors[:-1]]
     ratio = max(innovations @ innovations, 1e-300) / rss
     bic_ar1 = bic + n * math.log(ratio) - math.log(1 - phi**2) + math.log(n)
