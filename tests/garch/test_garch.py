@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from pytest import approx
 from reference_values import cases
 from scipy import signal, stats
+from statsmodels.tools.numdiff import approx_fprime
 
 from tsbook import correlogram, fit_garch, ljung_box, load, simulate
+from tsbook.garch._gradient import value_and_gradient
 
 DEM = load("dem_gbp_returns")
 PRICES = sp500.load()["Adj Close"]
@@ -210,6 +212,30 @@ def test_two_betas_reach_what_arch_does_from_either(first, p):
         peer = arch_model(returns, p=p, q=2, rescale=False).fit(
             disp="off", backcast=float((fit.resid**2).mean()), starting_values=start
         )
+        assert fit.llf > peer.loglikelihood - 0.01
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"p": 2, "o": 1, "q": 2, "dist": "t"}, {"o": 2, "dist": "skewt", "lags": 2}]
+)
+def test_the_gradient_is_that_of_arch_s_likelihood(options):
+    estimates = fit_garch(DEM[:600], **options)._estimates
+    point = 0.9 * estimates.best + 0.01
+    value, gradient = value_and_gradient(estimates.likelihood, point)
+    assert value == approx(estimates.likelihood.value(point))
+    assert gradient == approx(approx_fprime(point, estimates.likelihood.value, centered=True), 1e-4)
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10**6), st.sampled_from(["normal", "t"]), st.integers(0, 1))
+def test_faint_clustering_reaches_the_best_that_arch_finds_from_any_beta(seed, dist, o):
+    returns = simulate.garch(400, omega=0.3, alpha=0.03, beta=0.65, rng=seed).to_numpy()
+    fit = fit_garch(returns, o=o, dist=dist)
+    model = arch_model(returns, o=o, dist=dist, rescale=False)
+    for beta in 0.01, 0.6, 0.98:
+        start = np.array([0, 0.99 - beta, 0.01, *[0] * o, beta, *[20] * (dist == "t")])
+        backcast = float((fit.resid**2).mean())
+        peer = model.fit(disp="off", backcast=backcast, starting_values=start, show_warning=False)
         assert fit.llf > peer.loglikelihood - 0.01
 
 

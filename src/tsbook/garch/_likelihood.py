@@ -22,8 +22,9 @@ class Likelihood:
         self.x = x
         self.equation = equation
         self.distribution = distribution
+        self.kurtosis = float(np.mean((y**2) ** 2))
         self._variance_bounds = equation.variance_bounds(y)
-        self._first_shape = distribution.starting_values(y)
+        self.first_shape = distribution.starting_values(y)
 
     def parts(self, params: np.ndarray) -> list[np.ndarray]:
         """The parameters of the mean, of the variance and of the shocks' shape."""
@@ -49,7 +50,7 @@ class Likelihood:
     def start(self, theta: np.ndarray, mean: float = 0.0) -> np.ndarray:
         """Parameters with this theta and a constant mean, and arch's guess at the shape."""
         slopes = mean * self.x.mean(axis=0)
-        return np.r_[slopes, theta, self._first_shape]
+        return np.r_[slopes, theta, self.first_shape]
 
     def bounds(self) -> np.ndarray:
         """The lowest value of each parameter, and the highest, in two rows."""

@@ -27,7 +27,8 @@ class _Equation(univariate.volatility.VolatilityProcess):
 
     def weights(self, theta: np.ndarray) -> list[np.ndarray]:
         """The alphas, the gammas and the betas."""
-        return np.split(theta[1:], [self.p, self.p + self.o])
+        first_beta = 1 + self.p + self.o
+        return [theta[1 : 1 + self.p], theta[1 + self.p : first_beta], theta[first_beta:]]
 
     def weighted_sum(self, theta: np.ndarray, past: list[tuple]) -> Any:
         """The right side of the equation. `past` holds the `terms` of each time, latest last."""

@@ -110,7 +110,7 @@ def fit_garch(
     the returns, not of a regression's errors, and the first `lags` returns are taken as given.
 
     The likelihood is arch's, on standardised returns, so the result is the same in any units.
-    Unless the clustering is strong, it is maximised from several starts. The recursion begins at
+    It can have several local maxima, and the search compares them. The recursion begins at
     the mean squared residual, as in Fiorentini, Calzolari and Panattoni's benchmark. In a working
     week, a closure of up to two weeks counts as one step, and a longer one is refused.
 
