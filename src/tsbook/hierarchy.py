@@ -26,9 +26,9 @@ def reconcile(
     `forecasts` has a column for each series and a row for each time. `tree` maps each total to the
     names of its parts, as in {"all": ["north", "south"], "north": ["a", "b"]}.
 
-    "bottom-up" adds up the lowest level. "top-down" divides each total in proportion to its parts'
+    "bottom-up" adds up the bottom level. "top-down" divides each total in proportion to its parts'
     forecasts. The other methods give S (S' inv(W) S)^-1 S' inv(W) y, where y holds the forecasts
-    and S makes every series from the lowest level. They differ in the error covariance W:
+    and S makes every series from the bottom level. They differ in the error covariance W:
 
     - "ols": the identity.
     - "structural": the number of lowest-level series in each. This is the default.

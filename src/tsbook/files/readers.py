@@ -44,7 +44,7 @@ def read_series(
     :param date_format: How the dates are written, in the codes of ``strftime``, as in
         ``"%y-%m-%d"``. ``%q`` is a quarter.
     :param dayfirst: Whether 01/02/2024 is 1 February (True) or 2 January (False).
-    :param century: 1900 or 2000, the century in which a series with two-digit years starts.
+    :param century: such as 1900, the century in which a series with two-digit years starts.
     :param year: For fiscal or water years, whether each is named by the calendar year of its
         ``"start"`` or its ``"end"``. For a typical year, or dates with no year, the one year to
         put them all in.
