@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ import yaml
 
 from tsbook.course import SOURCES
 from tsbook.course.book import pages
-from tsbook.course.teaching.release import student_notebooks
+from tsbook.course.teaching.release import release as release_copies
 from tsbook.course.teaching.sources import read_source, source_files
 
 from .harness import growth, report
@@ -137,9 +137,13 @@ def release(folder: Path) -> Rows:
         (many := folder / f"{count} assignments").mkdir()
         for number in range(count):
             shutil.copy(sources["01-dependence"], many / f"{number}.md")
-        return partial(student_notebooks, many)
 
-    student_notebooks(SOURCES / "assignments")  # so that no import is timed
+        def job() -> None:
+            with tempfile.TemporaryDirectory() as out, redirect_stdout(None):
+                release_copies(many, Path(out), None, None, checked=False)
+
+        return job
+
     report("Growth", growth("student copies", releasing, [1, 10]))
     return row("release", ours, {"nbgrader generate_assignment": theirs}, same=same)
 

@@ -40,6 +40,13 @@ function fit() {
   boxes.filter((box) => overflows(box) || box.matches(".too-wide")).forEach(markOverflow);
 }
 
+// Opening every fold, as printing does, would otherwise fit the page once for each.
+let waiting;
+function fitSoon() {
+  cancelAnimationFrame(waiting);
+  waiting = requestAnimationFrame(fit);
+}
+
 addEventListener("DOMContentLoaded", async () => {
   await window.MathJax?.startup?.promise;
   await document.fonts.ready;
@@ -48,11 +55,11 @@ addEventListener("DOMContentLoaded", async () => {
   const observer = new ResizeObserver((changes) => {
     const changed = changes.filter(({ target, contentRect }) => widths.get(target) !== contentRect.width);
     for (const { target, contentRect } of changed) widths.set(target, contentRect.width);
-    if (changed.length) requestAnimationFrame(fit);
+    if (changed.length) fitSoon();
   });
   for (const part of document.querySelectorAll("article, article :is(.dropdown, details) > *")) observer.observe(part);
-  document.addEventListener("toggle", fit, { capture: true });
+  document.addEventListener("toggle", fitSoon, { capture: true });
   // Practice sets new formulas with each question.
-  const added = new MutationObserver(() => requestAnimationFrame(fit));
+  const added = new MutationObserver(fitSoon);
   for (const article of document.querySelectorAll("article")) added.observe(article, { childList: true, subtree: true });
 });

@@ -18,12 +18,19 @@ TEACH_EXTRA = (
 )
 
 
+def _do_without(*modules: str) -> None:
+    """Make these slow, optional imports fail at once, as if they were not installed."""
+    for module in modules:
+        sys.modules.setdefault(module, None)  # type: ignore[arg-type]
+
+
 def _build(options: argparse.Namespace) -> None:
     if find_spec("jupyter_book") is None:
         raise CourseError('Building needs the book extra. In a checkout: pip install ".[book]"')
     # Sphinx loads a million small objects, and searching them for cycles doubles its time.
     # So search seldom, but then among the older objects too.
     gc.set_threshold(1_400_000, 0, 0)
+    _do_without("jupyter_server")  # jupytext would load it to serve notebooks
     from .book import build
 
     out = options.out.resolve()
@@ -160,8 +167,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: list[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
-    # Where it is installed, jsonschema spends a second importing this, which no notebook needs.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    _do_without("rfc3987_syntax", "isoduration")  # jsonschema would load them, for no notebook
     atexit.register(gc.freeze)  # skips a last search for cycles, which takes as long
     try:
         options.run(options)

@@ -28,7 +28,8 @@ def chapters(root: Path) -> dict[int, Chapter]:
         homes = {Path(known[name].page) for name in labels.needed_by(page) if name in known}
         needs = {int(labels.chapter_number(home)) for home in homes} - {number}
         lines = page.read_text(encoding="utf-8").splitlines()
-        title = next(line.removeprefix("# ") for line in lines if line.startswith("# "))
+        titles = (line.removeprefix("# ") for line in lines if line.startswith("# "))
+        title = next(titles, page.stem)
         found[number] = Chapter(page, title, sorted(needs))
     return found
 

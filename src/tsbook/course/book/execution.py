@@ -30,6 +30,7 @@ LIBRARIES = (
     "statsmodels",
 )
 WATCH = Path(__file__).with_name("watch.py")
+CORES = min(os.cpu_count() or 1, 8)
 CELL_SECONDS = 600
 DIGEST = "[0-9a-f]" * 12  # in a glob, so that only the cache's own files are moved or deleted
 MISSING_FILE = (
@@ -86,7 +87,7 @@ def execute(paths: list[Path], cache: Path) -> dict[Path, Path]:
     cache.mkdir(parents=True, exist_ok=True)
     print(f"Executing {len(stale)} of {len(paths)} pages", flush=True)
     failures = []
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))
+    pool = ThreadPoolExecutor(CORES)
     try:
         jobs = {pool.submit(_run, path, pages.read(path), files[path]): path for path in stale}
         for done, job in enumerate(as_completed(jobs), 1):
@@ -138,12 +139,15 @@ def _run(page: Path, notebook: NotebookNode, file: Path) -> float:
         startup_timeout=CELL_SECONDS,
         record_timing=False,
         coalesce_streams=True,
+        shutdown_kernel="immediate",
         on_cell_execute=note_position,
         on_cell_executed=check,
         extra_arguments=[
             "--HistoryManager.enabled=False",
             "--IPKernelApp.log_level=ERROR",
             f"--IPKernelApp.extra_extensions={watch.__name__}",
+            # Libraries and figures make many small objects. Searching them often is time lost.
+            "--IPKernelApp.exec_lines=__import__('gc').set_threshold(200_000, 2, 2)",
             # Cropping would draw each figure once more, and give each a different width.
             "--InlineBackend.print_figure_kwargs={'bbox_inches': None}",
         ],

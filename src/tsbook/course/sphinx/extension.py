@@ -5,6 +5,8 @@ from typing import Any
 
 import nbformat
 from docutils import nodes
+from pybtex.backends.plaintext import Backend
+from pybtex.plugin import register_plugin
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
@@ -70,6 +72,9 @@ def supply_notebook(app: Sphinx, name: str, source: list[str]) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.setup_extension(f"{__package__}.course")
+    app.setup_extension(f"{__package__}.saved_state")
+    # Otherwise every installed package is searched for this, once for each citation.
+    register_plugin("pybtex.backends", "plaintext", Backend, force=True)
     app.connect("env-get-outdated", execute_pages)
     app.connect("env-get-outdated", renumbered_pages)
     app.connect("doctree-read", name_chapters)

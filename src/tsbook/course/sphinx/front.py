@@ -9,7 +9,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
-from ..book import contents, pages
+from ..book import contents
 from ..book.contents import Chapter
 
 TITLE = "{{ title }}"  # as a heading, this stands for the title in _config.yml
@@ -23,14 +23,21 @@ def name_the_course(app: Sphinx, doctree: nodes.document) -> None:
         heading[:] = [nodes.Text(contents.course_title(Path(app.srcdir)))]
 
 
+def changed_contents(app: Sphinx, env: Any, *_: set[str]) -> list[str]:
+    """The pages that show the chapters, if a chapter's title or needs, or their list, changed."""
+    before = getattr(env, "tsbook_contents", None)
+    env.tsbook_contents = contents.chapters(Path(app.srcdir))
+    env.tsbook_showing_contents = getattr(env, "tsbook_showing_contents", set()) & env.found_docs
+    return [] if env.tsbook_contents == before else list(env.tsbook_showing_contents)
+
+
 class FromChapters(SphinxDirective):
-    """A directive that is read again whenever a chapter, or the list of them, changes."""
+    """A directive that shows the listed chapters."""
 
     def book(self) -> dict[int, Chapter]:
-        root = Path(self.env.srcdir)
-        for file in root / "_toc.yml", *pages.chapters(root):
-            self.env.note_dependency(str(file))
-        return contents.chapters(root)
+        env: Any = self.env
+        env.tsbook_showing_contents.add(env.docname)
+        return env.tsbook_contents
 
     def link(self, chapter: Chapter, text: str) -> nodes.Node:
         return addnodes.pending_xref(
@@ -110,6 +117,7 @@ class Route(FromChapters):
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("chapter-map", ChapterMap)
     app.add_directive("route", Route)
+    app.connect("env-get-outdated", changed_contents)
     # Before Sphinx collects the title for the menu.
     app.connect("doctree-read", name_the_course, priority=100)
     return {"parallel_read_safe": True}

@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -117,17 +118,39 @@ def save_entries(app: Sphinx, name: str, _: str, __: dict[str, Any], doctree: An
     replace_file(_saved(app, name), json.dumps(documents))
 
 
-def write_index(app: Sphinx, error: Exception | None) -> None:
-    if error is not None or app.builder.format != "html":
-        return
-    documents = []
-    for name in sorted(app.env.found_docs):
-        documents += json.loads(_saved(app, name).read_bytes())
-    prose = re.sub(r"<[^>]*>|&#?\w+;", " ", " ".join(documents)).lower()
-    # The words by frequency, from which the search page corrects a typing error.
-    words = [word for word, _ in Counter(re.findall(r"[^\W\d_]{3,}", prose)).most_common()]
-    packed = json.dumps({"files": _pagefind(documents), "words": words})
-    replace_file(Path(app.outdir, "search-index.js"), f"const INDEX = {packed};\n")
+class Index:
+    """Pagefind starts once the edited pages have their entries, while Sphinx writes the rest."""
+
+    def __init__(self) -> None:
+        self.edited: set[str] = set()
+        self.documents: list[str] = []
+        self.files: Future[dict[str, str]] = Future()
+
+    def note_edited(self, _: Sphinx, __: Any, names: list[str]) -> None:
+        self.edited = set(names)
+
+    def note_written(self, app: Sphinx, name: str, *_: Any) -> None:
+        if self.edited == {name} and all(_saved(app, n).exists() for n in app.env.found_docs):
+            self.start(app)
+        self.edited.discard(name)
+
+    def start(self, app: Sphinx) -> None:
+        """Start Pagefind, unless it was started on the same entries."""
+        saved = [_saved(app, name).read_bytes() for name in sorted(app.env.found_docs)]
+        documents = [document for entries in saved for document in json.loads(entries)]
+        if documents != self.documents or not documents:
+            self.documents = documents
+            self.files = ThreadPoolExecutor(1).submit(_pagefind, documents)
+
+    def write(self, app: Sphinx, error: Exception | None) -> None:
+        if error is not None or app.builder.format != "html":
+            return
+        self.start(app)
+        prose = re.sub(r"<[^>]*>|&#?\w+;", " ", " ".join(self.documents)).lower()
+        # The words by frequency, from which the search page corrects a typing error.
+        words = [word for word, _ in Counter(re.findall(r"[^\W\d_]{3,}", prose)).most_common()]
+        packed = json.dumps({"files": self.files.result(), "words": words})
+        replace_file(Path(app.outdir, "search-index.js"), f"const INDEX = {packed};\n")
 
 
 def _pagefind(documents: list[str]) -> dict[str, str]:
@@ -154,8 +177,11 @@ def search_page(_: Sphinx) -> list[tuple[str, dict[str, Any], str]]:
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
+    index = Index()
     app.connect("builder-inited", replace_sphinx_search)
     app.connect("html-page-context", save_entries)
+    app.connect("env-before-read-docs", index.note_edited)
+    app.connect("html-page-context", index.note_written, priority=600)
     app.connect("html-collect-pages", search_page)
-    app.connect("build-finished", write_index)
+    app.connect("build-finished", index.write, priority=950)
     return {"parallel_read_safe": True}

@@ -7,16 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.util.docutils import SphinxDirective
 
 from .. import CourseError
 from ..book import beside, notebooks
 from ..maths import copy_mathjax
 from ..saving import notebook_text, replace_file
-from ..teaching.release import student_notebooks
 from . import extension
 
 GITHUB = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
@@ -85,31 +82,6 @@ def add_links(app: Sphinx, name: str, _: str, context: dict[str, Any], doctree: 
     )
 
 
-class Assignments(SphinxDirective):
-    """A list that links the student copy of each assignment."""
-
-    def run(self) -> list[nodes.Node]:
-        folder, listed = Path(self.env.srcdir, "assignments"), nodes.bullet_list()
-        for source in folder.glob("*.md"):
-            self.env.note_dependency(str(source))
-        up = "../" * self.env.docname.count("/")
-        # Kept with the page, because Sphinx may write it again without reading it again.
-        handouts = self.state.document["handouts"] = student_notebooks(folder)
-        for name, notebook in handouts.items():
-            title = notebook.cells[0].source.splitlines()[0].lstrip("# ")
-            link = f'<a href="{up}assignments/{escape(name)}.ipynb" download>'
-            parts = [nodes.raw("", link, format="html"), nodes.Text(title)]
-            item = nodes.paragraph("", "", *parts, nodes.raw("", "</a>", format="html"))
-            listed += nodes.list_item("", item)
-        return [listed]
-
-
-def write_handouts(app: Sphinx, _: str, __: str, ___: dict[str, Any], doctree: Any) -> None:
-    if doctree is not None:
-        for name, notebook in doctree.get("handouts", {}).items():
-            replace_file(Path(app.outdir, "assignments", f"{name}.ipynb"), notebook_text(notebook))
-
-
 def finish_site(app: Sphinx, error: Exception | None) -> None:
     if error is None and app.builder.format == "html":
         static = Path(app.outdir, "_static")
@@ -129,12 +101,10 @@ def pack_downloads(app: Sphinx, error: Exception | None) -> None:
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
-    for part in "figures", "front", "search":
+    for part in "figures", "front", "handouts", "search":
         app.setup_extension(f"{__package__}.{part}")
-    app.add_directive("assignments", Assignments)
     app.connect("html-page-context", mend_page, priority=900)
     app.connect("html-page-context", add_links, priority=900)
-    app.connect("html-page-context", write_handouts)
     app.connect("build-finished", finish_site)
     app.connect("build-finished", pack_downloads, priority=900)
     return {"parallel_read_safe": True}

@@ -42,12 +42,6 @@ def handout(assignment: Assignment, secret: str = PUBLIC_SECRET) -> NotebookNode
     return notebook
 
 
-def student_notebooks(folder: Path) -> dict[str, NotebookNode]:
-    """The practice copy of every assignment in `folder` whose chapters are listed, by name."""
-    paths = [path for path in source_files(folder).values() if not chapters_lacking(path)]
-    return {path.stem: handout(read_assignment(path)) for path in paths}
-
-
 def _in_course(files: dict[str, Path]) -> Iterator[Path]:
     for name, path in files.items():
         if lacking := chapters_lacking(path):
@@ -70,7 +64,7 @@ def release(
         if secret_file and secret_file.resolve().is_relative_to(public.resolve()):
             raise CourseError(f"Keep the secret outside {public}, which students will get.")
     if checked:
-        from .checks import check_all  # the site needs none of the grader
+        from .checks import check_all  # slow to import
 
         check_all(assignments)
     if secret_file and not secret_file.exists():
