@@ -1,19 +1,26 @@
 """Settings shared by the tests, the doctests and nbval."""
 
+import gc
 import math
 import os
 import re
+import sys
 from decimal import Decimal
 
 import pytest
+import warm
 from hypothesis import settings
+from jupyter_client.provisioning import local_provisioner
 from nbval.plugin import IPyNbCell, IPyNbFile
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tests run side by side
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ["TQDM_DISABLE"] = "1"
+gc.set_threshold(200_000, 2, 2)  # frequent searches for cycles double the time of a build
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
 settings.load_profile("seeded")
+if sys.platform == "linux":
+    local_provisioner.launch_kernel = warm.launch_kernel
 
 DECIMAL = re.compile(r"(-?\d+\.\d+(?:e[-+]\d+)?)")
 
@@ -53,6 +60,10 @@ def pytest_runtest_setup(item):
 def pytest_collectstart(collector):
     if isinstance(collector, IPyNbFile):  # baselines keep the plain text of each output
         collector.skip_compare += ("text/html", "text/markdown")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what has been imported lives to the end
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import threading
 from functools import partial
@@ -56,7 +57,9 @@ def built(tmp_path_factory, worker_id):
 def browser(program):
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        # A page lives for seconds, too short a time to repay optimising its scripts.
+        options = ["--disable-gpu", "--js-flags=--max-opt=1 --min-semi-space-size=64"]
+        yield playwright.chromium.launch(executable_path=path, args=options)
 
 
 @pytest.fixture(scope="session")
@@ -82,13 +85,13 @@ def visit(browser):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
         page.set_default_timeout(120_000)
-        home = "file://" if url.startswith("file:") else url[: url.index("/html/")] + "/html/"
+        home = re.match(r".*/(html|slides)/", url)[0]
 
         def refuse(route):
             faults.append(f"request to {route.request.url}")
             route.abort()
 
-        page.route(lambda address: not address.startswith(home), refuse)
+        page.route(re.compile(f"^(?!{re.escape(home)}|data:|blob:)"), refuse)
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(url)

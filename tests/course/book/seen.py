@@ -3,12 +3,26 @@
 import re
 import subprocess
 
+from tsbook.course import SOURCES
+from tsbook.course.book import pages
+
+PAGES = [page.relative_to(SOURCES).with_suffix(".html") for page in SOURCES.glob("book/**/*.md")]
+PAGES = sorted(page.as_posix() for page in PAGES if ".ipynb_checkpoints" not in page.parts)
+CHAPTERS = [page.stem for page in pages.chapters(SOURCES)]
+DESKTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True}
-UNFOLD = """() => {
+# Each round lets the page's scripts see the last change, and skips to the end of any transition.
+SETTLE = """async () => {
+    for (let round = 0; round < 4; round++) {
+        await new Promise(requestAnimationFrame);
+        document.getAnimations().forEach(animation => animation.finish());
+    }
+}"""
+UNFOLD = f"""() => {{
     document.querySelectorAll('.toggle-hidden').forEach(e => e.classList.remove('toggle-hidden'));
     document.querySelectorAll('article details').forEach(e => e.open = true);
-    return new Promise(done => setTimeout(done, 600));
-}"""
+    return ({SETTLE})();
+}}"""
 # Formulas and tables that are too small to read, or that pass the edge without saying so.
 CUT_OFF_WITH_NO_CUE = """() => [...document.querySelectorAll('article :is(mjx-math, table)')]
     .filter(part => part.offsetWidth > 0).filter(part => {

@@ -87,17 +87,15 @@ def test_a_broken_link_fails_every_build_until_it_is_mended(small_book):
 
 def test_nbval_goes_red_when_a_number_in_the_prose_changes(small_book):
     baselines.renew_baselines(["01"], small_book)
-    shutil.copy(SOURCES / "conftest.py", small_book)
+    for file in "conftest.py", "tests/warm.py":
+        shutil.copy(SOURCES / file, small_book)
     baseline = small_book / "tests" / "baseline" / "01-one.ipynb"
 
-    def check():
-        command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", str(baseline)]
-        return subprocess.run(command, cwd=small_book, capture_output=True, text=True)
-
-    assert check().returncode == 0
-    edit(baseline, "2 / 3", "2.01 / 3")
-    changed = check()
-    assert changed.returncode == 1 and "-0.670" in changed.stdout
+    edit(shutil.copy(baseline, baseline.with_stem("changed")), "2 / 3", "2.01 / 3")
+    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-rA", "tests"]
+    report = subprocess.run(command, cwd=small_book, capture_output=True, text=True).stdout
+    assert "1 failed, 3 passed" in report and "-0.670" in report
+    assert "FAILED tests/baseline/changed.ipynb::Cell 1" in report
 
 
 def test_plain_jupyter_book_builds_and_a_repository_turns_on_the_links(small_book):

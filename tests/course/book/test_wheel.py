@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,8 @@ import pytest
 
 from tsbook.course import SOURCES
 from tsbook.course.book import pages
-from tsbook.course.teaching.sources import source_files
+
+FOLDERS = "assignments", "book", "questions"
 
 
 @pytest.fixture
@@ -33,13 +35,23 @@ def installed(tmp_path):
 
 
 def test_a_wheel_builds_the_book_away_from_the_checkout(built, installed, tmp_path):
+    sources = tmp_path / "installed" / "tsbook" / "course" / "sources"
+    files = [file for name in FOLDERS for file in (SOURCES / name).rglob("*") if file.is_file()]
+    for file in [*files, SOURCES / "_config.yml", SOURCES / "_toc.yml"]:
+        if not {"__pycache__", ".ipynb_checkpoints"} & set(file.parts):
+            assert (sources / file.relative_to(SOURCES)).read_bytes() == file.read_bytes()
+
+    # The wheel has every source, then, and two chapters with their assignment show that it builds.
+    toc = (sources / "_toc.yml").read_text(encoding="utf-8")
+    shorter = re.sub(r".*book/(?!0[12])\d\d-.*\n", "", toc)
+    (sources / "_toc.yml").write_text(shorter, encoding="utf-8")
     # These results serve only if the wheel's helper and data are the checkout's, byte for byte.
     shutil.copytree(built / "executed", tmp_path / "out" / "executed")
     installed("build", "--out", "out")
-    for chapter in pages.chapters(SOURCES):
-        assert (tmp_path / "out" / "html" / "book" / f"{chapter.stem}.html").exists()
-    handouts = (tmp_path / "out" / "html" / "assignments").glob("*.ipynb")
-    assert {file.stem for file in handouts} == set(source_files(SOURCES / "assignments"))
+    site = tmp_path / "out" / "html"
+    chapters = {page.stem for page in pages.chapters(SOURCES)[:2]}
+    assert {page.stem for page in site.glob("book/[0-9]*.html")} == chapters
+    assert {file.stem for file in site.glob("assignments/*.ipynb")} == {"01-dependence", "project"}
 
 
 def test_a_wheel_writes_the_notebooks_without_running_them(installed, tmp_path):

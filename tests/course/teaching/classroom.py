@@ -8,14 +8,25 @@ from pathlib import Path
 
 import nbformat
 import pytest
+import warm
 
 from tsbook.course.cli import main
+from tsbook.course.teaching.sandbox import RUNNER, Sandbox
 from tsbook.course.teaching.sources import read_source, student_copy
 
 FROZEN = Path(__file__).with_name("format-1")
 needs_sandbox = pytest.mark.skipif(
     not shutil.which("bwrap") and "CI" not in os.environ, reason="bubblewrap is not installed"
 )
+
+
+class Warm(Sandbox):
+    """No sandbox, and a quick start. For our own solutions and attempts, not the grader's tests."""
+
+    def start(self, scratch):
+        if (self.assignments / "data").is_dir():
+            shutil.copytree(self.assignments / "data", Path(scratch, "data"), dirs_exist_ok=True)
+        return warm.start_runner(RUNNER, self.megabytes, scratch)
 
 
 def solved(name, source, answers=None):

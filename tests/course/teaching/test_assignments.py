@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from classroom import needs_sandbox, solved
+from classroom import Warm, needs_sandbox, solved
 
 from tsbook.course import SOURCES
 from tsbook.course.teaching.checks import faults
@@ -39,7 +39,8 @@ def failures(name, notebook, student_id="example", with_truth=True):
     for cell in notebook.cells:
         if cell.id in given.draws:
             cell.source = given.draws[cell.id].for_grading(with_truth)
-    return {test: why for test, why in judge(notebook, assignment, given, SANDBOX).items() if why}
+    verdicts = judge(notebook, assignment, given, Warm(FOLDER, seconds=180))
+    return {test: why for test, why in verdicts.items() if why}
 
 
 def points(cells):

@@ -2,11 +2,10 @@
 
 import nbformat
 import pytest
-from classroom import FROZEN, fill_in, grade, hand_in, needs_sandbox
+from classroom import FROZEN, Warm, fill_in, grade, hand_in, needs_sandbox
 
 from tsbook.course import SOURCES
 from tsbook.course.teaching.checks import faults
-from tsbook.course.teaching.sandbox import Sandbox
 from tsbook.course.teaching.sources import Assignment, read_source
 
 pytestmark = needs_sandbox
@@ -27,7 +26,7 @@ def test_the_kept_edition_is_the_one_handed_out_and_its_tests_are_sound(name):
     assignment = earlier(name)
     assert assignment.edition == handed_out(name).metadata.tsbook.edition
     if assignment.cells("test"):
-        assert faults(assignment, Sandbox(FOLDER, seconds=180)) == []
+        assert faults(assignment, Warm(FOLDER, seconds=180)) == []
 
 
 def test_a_copy_is_graded_on_its_own_edition_where_empty_arrays_earn_nothing(tmp_path):

@@ -44,7 +44,7 @@ def course(tmp_path_factory):
     drawing = "%matplotlib inline\n!pip list\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);"
     markup.cells += [v4.new_code_cell(drawing), v4.new_code_cell(f"print({SCRIPT!r})")]
     files = {
-        "loop/tiny.ipynb": tiny(square="def square(x):\n    return sum(iter(int, 1))"),
+        "loop/tiny.ipynb": tiny(square="import time\ndef square(x):\n    while 1: time.sleep(1)"),
         "hog/tiny.ipynb": tiny(double="hoard = bytearray(3 * 2**30)"),
         "exit/tiny.ipynb": tiny(double="import os; os._exit(0)"),
         "noisy/tiny.ipynb": tiny(double="for _ in range(300): print('x' * 10**6)"),
