@@ -12,7 +12,7 @@ MERGE_REPEATS = """() => {
     for (const formula of formulas.slice(3))
         (formula.closest('span.math') ?? formula).replaceWith(formula.textContent.slice(0, 9));
 
-    const place = part => part ? `${place(part.parentElement)} ${part.tagName}.${part.className}` : '';
+    const place = part => part && `${place(part.parentElement)} ${part.tagName}.${part.className}`;
     const seen = new Set();
     for (const code of document.querySelectorAll('pre')) {
         const where = place(code);
