@@ -28,6 +28,7 @@ install: .venv/installed-dev
 .venv/installed-%: $(LOCK) pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet $(COMPILE) --python $(BIN)/python --constraint $(LOCK) --editable ".[$*]" \
 		|| $(BIN)/python -m pip install --quiet --constraint $(LOCK) --editable ".[$*]"
+	$(if $(COMPILE),$(BIN)/python -m compileall -q src)
 	touch $@
 
 # pvlib needs h5py, which has no wheel for Python 3.15.

@@ -101,6 +101,9 @@ def start_runner(script, megabytes, cwd):
 
 
 def _runner(script, megabytes, requests, replies):
+    from matplotlib_inline.config import InlineBackend
+
+    InlineBackend.instance().figure_formats = set()  # no test looks at a picture
     os.dup2(requests.fileno(), 0)
     os.dup2(replies.fileno(), 1)
     sys.argv = [str(script), str(megabytes)]

@@ -55,7 +55,7 @@ def test_the_pdf_is_complete_and_nothing_is_clipped(built, program):
     overfull = re.findall(r"Overfull \\[hv]box \(([\d.]+)pt too \w+\)(.*)", log)
     assert [where for points, where in overfull if float(points) > 10] == []
     assert words_in_the_margin(built / "tsbook.pdf") == []
-    chapters, back = text.split("\fSolutions\n")[0], text.split("\fSolutions\n", 1)[1]
+    chapters, back = re.split(r"\fSolutions\s+(?=Solution to)", text, maxsplit=1)
     exercises = set(re.findall(r"Exercise (\d+\.\d+) \(", chapters))
     sources = "".join(page.read_text(encoding="utf-8") for page in pages.chapters(SOURCES))
     assert len(exercises) == sources.count("```{exercise}")

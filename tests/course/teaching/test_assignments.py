@@ -3,6 +3,8 @@
 import ast
 import re
 import tomllib
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -23,8 +25,13 @@ NAMES = sorted(path.stem for path in FOLDER.glob("[0-9][0-9]-*.md"))
 SANDBOX = Sandbox(FOLDER, seconds=180)  # a busy machine is no fault of the assignment's
 
 
+@cache
+def assignment_of(name):
+    return read_assignment(FOLDER / f"{name}.md")
+
+
 def source_of(name):
-    return read_source(FOLDER / f"{name}.md")
+    return deepcopy(assignment_of(name).source)
 
 
 def attempts(name):
@@ -33,7 +40,7 @@ def attempts(name):
 
 
 def failures(name, notebook, student_id="example", with_truth=True):
-    assignment = read_assignment(FOLDER / f"{name}.md")
+    assignment = assignment_of(name)
     given = set_up(assignment, student_id, PUBLIC_SECRET)
     notebook = as_notebook(notebook)
     for cell in notebook.cells:
@@ -60,7 +67,7 @@ def test_the_copy_is_plain_and_gives_nothing_away(name):
     source = source_of(name)
     copy = student_copy(name, source)
     nbformat.validate(copy)
-    assert copy == student_copy(name, source_of(name))
+    assert copy == student_copy(name, read_source(FOLDER / f"{name}.md"))
     originals = [cell for cell in source.cells if role(cell) != "for-marker"]
     for cell, original in zip(copy.cells, originals, strict=True):
         secret = r"(?s)BEGIN (?:SOLUTION|HIDDEN TESTS|MARK SCHEME)(.*?)END [A-Z]"
@@ -98,7 +105,7 @@ def test_points_rubrics_and_attempts_are_complete(name):
 def test_the_solution_passes_and_junk_fails(name, monkeypatch):
     source, asked, ask = source_of(name), set(), Names.__missing__
     monkeypatch.setattr(Names, "__missing__", lambda self, key: asked.add(key) or ask(self, key))
-    assert faults(read_assignment(FOLDER / f"{name}.md"), SANDBOX) == []
+    assert faults(assignment_of(name), SANDBOX) == []
 
     # Any other name that a test took from the student would be theirs to forge.
     answers = [c.source for c in source.cells if c.cell_type == "code" and role(c) != "test"
@@ -121,7 +128,7 @@ def test_the_blank_copy_earns_nothing(name):
     "name", [n for n in NAMES if "[draw]" in (FOLDER / f"{n}.md").read_text("utf-8")]
 )
 def test_the_handout_has_data_but_the_public_solution_is_not_enough(name):
-    assignment = read_assignment(FOLDER / f"{name}.md")
+    assignment = assignment_of(name)
     copy = handout(assignment)
     nbformat.validate(copy)
     draws = set_up(assignment, "s1", PUBLIC_SECRET).draws
