@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import signal
+from scipy import interpolate, signal, special
 
 from ._shocks import Shocks
 from ._variance import Egarch, Garch
@@ -68,7 +68,10 @@ class Future:
 
     def _even_draws(self, steps: int) -> Iterator[np.ndarray]:
         """Evenly spaced quantiles of z, shuffled at each step, and the same at every call."""
-        z = self.shocks.quantile((np.arange(PATHS) + 0.5) / PATHS)
+        normal = special.ndtri((np.arange(PATHS) + 0.5) / PATHS)
+        # Quantiles of t are slow to compute, but are a smooth function of the normal's.
+        knots = np.linspace(normal[0], normal[-1], 200)
+        z = interpolate.CubicSpline(knots, self.shocks.quantile(special.ndtr(knots)))(normal)
         rng = np.random.default_rng(0)
         return (rng.permutation(z) for _ in range(steps))
 
