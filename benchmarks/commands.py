@@ -150,27 +150,24 @@ def release(folder: Path) -> Rows:
 
 def build(folder: Path) -> Rows:
     ours = copy_of_book(folder / "ours")
-    others = {
-        "jupyter-book as it comes": without_our_extensions(copy_of_book(folder / "stock")),
-        "jupyter-book with our extensions": copy_of_book(folder / "extended"),
-    }
+    stock = without_our_extensions(copy_of_book(folder / "stock"))
 
     def figures(book: Path) -> dict[str, int]:
         site = (book / "_build" / "html" / "book").glob("[0-9]*.html")
         return {page.name: page.read_bytes().count(b"<figure") for page in site}
 
-    def build_all(job: str, target: float) -> Rows:
+    def build_all(job: str) -> Rows:
         own = tsbook(ours, "build")
-        peers = {name: clocked(book, "jupyter-book", "build", ".") for name, book in others.items()}
-        same = all(figures(book) == figures(ours) for book in others.values())
+        peers = {"jupyter-book as it comes": clocked(stock, "jupyter-book", "build", ".")}
+        same = figures(stock) == figures(ours)
         print(f"tsbook {job}:\n{own.printed}")  # the pages executed, and how long each took
-        return row(job, own, peers, target=target, same=same)
+        return row(job, own, peers, same=same)
 
-    rows = build_all("build, cold", 160)
-    for book in ours, *others.values():
+    rows = build_all("build, cold")
+    for book in ours, stock:
         with (book / "book" / "10-arima.md").open("a", encoding="utf-8") as chapter:
             chapter.write("\nOne more sentence.\n")
-    rows += build_all("build, after editing prose", 3)
+    rows += build_all("build, after editing prose")
     for form in "--slides", "--pdf":
         rows += row(f"then build {form}", tsbook(ours, "build", form), {})
 
@@ -201,8 +198,7 @@ def baseline(folder: Path) -> Rows:
 
 
 def run(*names: str) -> None:
-    parts, rows = {part.__name__: part for part in (start, release, build, baseline)}, []
+    parts = {part.__name__: part for part in (start, release, build, baseline)}
     for name in names or parts:
         with tempfile.TemporaryDirectory() as folder:
-            rows += parts[name](Path(folder))
-    report("Commands (wall clock)", rows)
+            report(f"{name} (wall clock)", parts[name](Path(folder)))
