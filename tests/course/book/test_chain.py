@@ -44,6 +44,18 @@ def test_only_what_changed_runs_again_and_no_page_is_stale(
     assert "We get −0.500." in page and "Executing 2 of 2" in progress
 
 
+def test_the_search_index_follows_an_edit_and_is_otherwise_kept(small_book):
+    def index():
+        return build.html(small_book, small_book / "_build").with_name("search-index.js")
+
+    made = index().stat().st_mtime_ns
+    assert index().stat().st_mtime_ns == made
+    edit(small_book / "book" / "02-two.md", "The answer", "The zebra")
+    assert '"zebra"' in index().read_text(encoding="utf-8")
+    edit(small_book / "_toc.yml", "- file: book/02-two\n", "")
+    assert '"zebra"' not in index().read_text(encoding="utf-8")
+
+
 def test_a_page_is_parsed_only_after_an_edit_and_then_once(small_book, monkeypatch):
     paths, cache, parsed = pages.chapters(small_book), small_book / "cache", []
     execution.execute(paths, cache)

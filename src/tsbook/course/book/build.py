@@ -15,7 +15,7 @@ from .tex import require_tex, typeset
 # What Sphinx and TeX read back from the build before.
 TEX_FILES = "aux", "fdb_latexmk", "fls", "idx", "ind", "log", "out", "toc", "xdv"
 REMEMBERED = {
-    "html": [".buildinfo", "searchindex.js"],
+    "html": [".buildinfo", "search-index.js"],
     "latex": [f"tsbook.{ending}" for ending in TEX_FILES],
 }
 

@@ -73,9 +73,9 @@ def _digests(files: dict[str, bytes]) -> list[str]:
     return [name + hashlib.sha256(content).hexdigest() for name, content in files.items()]
 
 
-def execute(paths: list[Path], cache: Path) -> dict[Path, Path]:
+def execute(paths: list[Path], cache: Path, surroundings: str = "") -> dict[Path, Path]:
     """Each page's file of results in `cache`, after running the pages that lack a current one."""
-    surroundings = surroundings_digest()
+    surroundings = surroundings or surroundings_digest()
     parser = metadata.version("jupytext") + Path(pages.__file__).read_text(encoding="utf-8")
     files = {path: _file_for(path, cache, surroundings, parser) for path in paths}
     stale = [path for path in paths if not files[path].exists()]

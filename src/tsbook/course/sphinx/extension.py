@@ -25,8 +25,10 @@ def execute_pages(app: Sphinx, env: Any, *_: set[str]) -> list[str]:
     """Bring the results up to date, and have Sphinx read again the pages whose results changed."""
     names = {Path(env.doc2path(name)): name for name in env.found_docs}
     paths = [page for page in sorted(names) if pages.has_code(page)]
+    env.tsbook_surroundings = execution.surroundings_digest()
     try:
-        files = execution.execute(paths, Path(app.doctreedir).parent / "executed")
+        cache = Path(app.doctreedir).parent / "executed"
+        files = execution.execute(paths, cache, env.tsbook_surroundings)
     except CourseError as error:
         raise PageFailed(error) from None
     RESULTS.clear()

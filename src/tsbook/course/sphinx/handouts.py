@@ -17,7 +17,6 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 
 from .. import CourseError
-from ..book import execution
 from ..book.selection import chapters_lacking
 from ..saving import digest
 from ..teaching import sources
@@ -48,12 +47,12 @@ class Assignments(SphinxDirective):
         return [listed]
 
 
-def _inputs_digest(root: Path) -> str:
+def _inputs_digest(root: Path, surroundings: str) -> str:
     code = Path(sources.__file__).parent.glob("*.py")
     files = [file.read_bytes() for file in [*sorted(code), *in_course(root)]]
     names = [file.name for file in in_course(root)]
     data = sources.data_files(root / "assignments")
-    return digest(repr([execution.surroundings_digest(), names, files, data]))
+    return digest(repr([surroundings, names, files, data]))
 
 
 class Copies:
@@ -69,13 +68,14 @@ class Copies:
         if app.builder.format != "html" or not listing:
             return []
         root = Path(app.srcdir)
-        self.kept = Path(app.doctreedir, "handouts", _inputs_digest(root))
+        self.kept = Path(app.doctreedir, "handouts", _inputs_digest(root, env.tsbook_surroundings))
         if self.kept.exists():
             return []
         shutil.rmtree(self.kept.parent, ignore_errors=True)
         fresh = self.kept.with_name("unfinished")
         fresh.mkdir(parents=True)
-        command = [*TSBOOK, "release", fresh, "--source", root / "assignments", "--skip-checks"]
+        source = root / "assignments"
+        command = [*TSBOOK, "release", str(fresh), "--source", str(source), "--skip-checks"]
         self.releasing = subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
         )

@@ -28,7 +28,7 @@ def bank_file(app: Sphinx, name: str) -> Path:
 
 def changed_banks(app: Sphinx, env: Any, *_: set[str]) -> list[str]:
     """The pages whose questions, or the code that draws them, have changed."""
-    code = repr([execution.surroundings_digest(), WRITER.read_bytes()])
+    code = repr([env.tsbook_surroundings, WRITER.read_bytes()])
     files = {name: bank_file(app, name) for name in env.found_docs}
     before = getattr(env, "tsbook_practice", {})
     env.tsbook_practice = {
@@ -69,7 +69,7 @@ class Practice(SphinxDirective):
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("practice", Practice)
-    app.connect("env-get-outdated", changed_banks)
+    app.connect("env-get-outdated", changed_banks, priority=600)
     app.connect("source-read", add_section, priority=900)  # after the notebook is supplied
     app.add_js_file("practice.js")
     app.add_css_file("practice.css")

@@ -7,11 +7,12 @@ packed into one script. Only the search page loads it.
 import base64
 import json
 import re
+import shutil
 import subprocess
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,9 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx_exercise.nodes import solution_node
 
+from .. import CourseError
 from ..book import labels
-from ..saving import replace_file
+from ..saving import digest, replace_file
 
 NEEDED = "pagefind.js", "pagefind-entry.json", "wasm.en.*", "*.pf_meta", "*/*.pf_*"
 NOT_PROSE = nodes.Invisible, nodes.raw, nodes.literal_block, nodes.doctest_block, nodes.image
@@ -92,14 +94,8 @@ def _entries(doctree: nodes.document) -> Iterator[tuple[str, str, str]]:
             yield entry[0]["ids"][0], escape(entry[0]["ids"][0]), _prose(entry[-1])
 
 
-def _saved(app: Sphinx, name: str) -> Path:
-    """Where a page's entries wait, since a build writes only the pages that changed."""
-    return Path(app.doctreedir, "search", f"{name}.json")
-
-
-def save_entries(app: Sphinx, name: str, _: str, __: dict[str, Any], doctree: Any) -> None:
-    if doctree is None:
-        return
+def _documents(app: Sphinx, name: str, doctree: nodes.document) -> dict[str, bytes]:
+    """A small HTML file for each of a page's entries, by its name."""
     number = labels.chapter_number(Path(name))
     page = escape(app.env.titles[name].astext())
     place = f"Chapter {number}. {page}" if number else page
@@ -115,56 +111,77 @@ def save_entries(app: Sphinx, name: str, _: str, __: dict[str, Any], doctree: An
             f"{_defined(prose) if teaches else ''}</head>"
             f"<body><h1>{title}</h1><p>{prose}</p></body></html>"
         )
-    replace_file(_saved(app, name), json.dumps(documents))
+    return {f"{position}.html": document.encode() for position, document in enumerate(documents)}
 
 
 class Index:
-    """Pagefind starts once the edited pages have their entries, while Sphinx writes the rest."""
+    """The entries are kept between builds, and the index is deleted whenever one changes.
 
-    def __init__(self) -> None:
-        self.edited: set[str] = set()
-        self.documents: list[str] = []
-        self.files: Future[dict[str, str]] = Future()
+    Pagefind starts once the edited pages have their entries, while Sphinx writes the rest.
+    """
 
-    def note_edited(self, _: Sphinx, __: Any, names: list[str]) -> None:
-        self.edited = set(names)
+    def prepare(self, app: Sphinx, env: Any, edited: list[str]) -> None:
+        self.entries = Path(app.doctreedir, "entries")
+        self.file = Path(app.outdir, "search-index.js")
+        self.edited = set(edited)
+        self.making: Future[str] | None = None
+        listed = set(map(digest, env.found_docs))
+        for folder in self.entries.glob("*"):
+            if folder.name not in listed:
+                self._replace(folder, {})
 
-    def note_written(self, app: Sphinx, name: str, *_: Any) -> None:
-        if self.edited == {name} and all(_saved(app, n).exists() for n in app.env.found_docs):
-            self.start(app)
+    def note_page(self, app: Sphinx, name: str, _: str, __: Any, doctree: Any) -> None:
+        if doctree is None:
+            return
+        folder = self.entries / digest(name)
+        documents = _documents(app, name, doctree)
+        if documents != {file.name: file.read_bytes() for file in folder.glob("*")}:
+            self._replace(folder, documents)
+        if self.edited == {name}:
+            self._start()
         self.edited.discard(name)
 
-    def start(self, app: Sphinx) -> None:
-        """Start Pagefind, unless it was started on the same entries."""
-        saved = [_saved(app, name).read_bytes() for name in sorted(app.env.found_docs)]
-        documents = [document for entries in saved for document in json.loads(entries)]
-        if documents != self.documents or not documents:
-            self.documents = documents
-            self.files = ThreadPoolExecutor(1).submit(_pagefind, documents)
+    def _replace(self, folder: Path, documents: dict[str, bytes]) -> None:
+        if self.making:  # it started too soon
+            wait([self.making])
+            self.making = None
+        self.file.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        for name, document in documents.items():
+            replace_file(folder / name, document)
 
-    def write(self, app: Sphinx, error: Exception | None) -> None:
-        if error is not None or app.builder.format != "html":
-            return
-        self.start(app)
-        prose = re.sub(r"<[^>]*>|&#?\w+;", " ", " ".join(self.documents)).lower()
-        # The words by frequency, from which the search page corrects a typing error.
-        words = [word for word, _ in Counter(re.findall(r"[^\W\d_]{3,}", prose)).most_common()]
-        packed = json.dumps({"files": self.files.result(), "words": words})
-        replace_file(Path(app.outdir, "search-index.js"), f"const INDEX = {packed};\n")
+    def _start(self) -> None:
+        if not self.making and not self.file.exists():
+            self.making = ThreadPoolExecutor(1).submit(_index, self.entries)
+
+    def finish(self, app: Sphinx, error: Exception | None) -> None:
+        if error is None and app.builder.format == "html":
+            self._start()
+            if self.making:
+                replace_file(self.file, self.making.result())
 
 
-def _pagefind(documents: list[str]) -> dict[str, str]:
-    """The files that Pagefind needs to search these documents, in base 64."""
-    with tempfile.TemporaryDirectory() as folder:
-        for position, document in enumerate(documents):
-            Path(folder, f"{position}.html").write_text(document, encoding="utf-8")
-        subprocess.run([get_executable(), "--site", folder, "--silent"], cwd=folder, check=True)
-        made = Path(folder, "pagefind")
-        return {
+def _index(entries: Path) -> str:
+    """The script that holds Pagefind's files, in base 64, and the book's words."""
+    with tempfile.TemporaryDirectory() as made:
+        command = [get_executable(), "--site", entries, "--output-path", made, "--silent"]
+        with subprocess.Popen(command, cwd=made) as pagefind:
+            words = _words(entries)
+        if pagefind.returncode:
+            raise CourseError("The search index could not be made; the messages above say why.")
+        files = {
             file.relative_to(made).as_posix(): base64.b64encode(file.read_bytes()).decode()
             for pattern in NEEDED
-            for file in sorted(made.glob(pattern))
+            for file in sorted(Path(made).glob(pattern))
         }
+    return f"const INDEX = {json.dumps({'files': files, 'words': words})};\n"
+
+
+def _words(entries: Path) -> list[str]:
+    """The words by frequency, from which the search page corrects a typing error."""
+    html = " ".join(file.read_text(encoding="utf-8") for file in sorted(entries.glob("*/*.html")))
+    prose = re.sub(r"<[^>]*>|&#?\w+;", " ", html).lower()
+    return [word for word, _ in Counter(re.findall(r"[^\W\d_]{3,}", prose)).most_common()]
 
 
 def replace_sphinx_search(app: Sphinx) -> None:
@@ -179,9 +196,8 @@ def search_page(_: Sphinx) -> list[tuple[str, dict[str, Any], str]]:
 def setup(app: Sphinx) -> dict[str, Any]:
     index = Index()
     app.connect("builder-inited", replace_sphinx_search)
-    app.connect("html-page-context", save_entries)
-    app.connect("env-before-read-docs", index.note_edited)
-    app.connect("html-page-context", index.note_written, priority=600)
+    app.connect("env-before-read-docs", index.prepare)
+    app.connect("html-page-context", index.note_page, priority=100)
     app.connect("html-collect-pages", search_page)
-    app.connect("build-finished", index.write, priority=950)
-    return {"parallel_read_safe": True}
+    app.connect("build-finished", index.finish, priority=950)
+    return {"parallel_read_safe": True, "parallel_write_safe": False, "env_version": 1}
