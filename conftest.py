@@ -16,6 +16,7 @@ from nbval.plugin import IPyNbCell, IPyNbFile
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tests run side by side
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ["TQDM_DISABLE"] = "1"
+os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or a kernel prints advice on debugging
 gc.set_threshold(200_000, 2, 2)  # frequent searches for cycles double the time of a build
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
 settings.load_profile("seeded")

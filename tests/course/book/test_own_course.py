@@ -1,11 +1,15 @@
 """A lecturer's own course: chapters left out, a chapter added, and solutions withheld."""
 
 import re
+import shutil
 import subprocess
 from html import unescape
 
 import nbformat
 import pytest
+from PIL import Image
+from playwright.sync_api import expect
+from seen import PHONE
 
 from tsbook.course import SOURCES, CourseError
 from tsbook.course.book import build, execution, labels, notebooks, pages, selection
@@ -277,6 +281,35 @@ def test_a_course_cut_from_a_built_book_is_right_in_all_four_forms(course, progr
     assert f"{TO_DROPPED}. {TO_KEPT}" in text and TITLE in text
     assert all(part in text for part in (*numbered, "Part II Kept", "A short note"))
     assert "secret" not in text and "Solution" not in text
+
+
+def test_a_chapter_with_practice_can_have_its_solutions_withheld(course):
+    (course / "questions").mkdir()
+    shutil.copy(next(SOURCES.glob("questions/01-*.py")), course / "questions" / "04-topic.py")
+    edit(course / "book" / "04-topic.md", r"```\{exercise\}", "## Exercises\n\n```{exercise}")
+    withhold(course, "all")
+    site = build.html(course, course / "_build").parent
+    text = shown(site / "book" / "04-topic.html")
+    assert "Another one" in text and "has withheld the solutions" in text
+    assert not files_with("secret0", site)
+
+
+def test_a_lecturers_picture_keeps_its_shape_and_reaches_the_deck(course, visit):
+    Image.new("RGB", (900, 300), "teal").save(course / "book" / "data" / "shop.png")
+    picture = "```{figure} data/shop.png\n:name: shop\n:width: 70%\n\nThe shop.\n```\n"
+    plot = "```{code-cell}\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);\n```\n"
+    edit(course / "book" / "26-sales.md", r"\(totals\)=", f"{picture}\n{plot}\n(totals)=")
+    site = build.html(course, course / "_build").parent
+    deck = build.slides(course, course / "_build").parent / "26-sales.html"
+    on_site = visit((site / "book" / "26-sales.html").as_uri(), **PHONE).locator("#shop img")
+    page = visit(deck.as_uri())
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("section:visible")).to_contain_text("Fig. 26.1 The shop.")
+    for image in on_site, page.locator("img:visible"):
+        box = image.bounding_box()
+        assert box["width"] == pytest.approx(3 * box["height"], rel=0.02) and box["width"] > 200
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("figure img:visible")).to_have_attribute("alt", "A plot")
 
 
 def test_the_cache_sees_a_file_beside_the_page_and_no_other(course, capsys):

@@ -1,5 +1,7 @@
 """A deck for each chapter: its slide comments, figures, theorems and questions, in its order."""
 
+import base64
+import mimetypes
 import re
 import shutil
 from collections.abc import Iterator
@@ -7,17 +9,19 @@ from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 from string import Template
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
 from ..maths import copy_mathjax, with_maths
-from . import contents, execution, labels, pages, selection
+from . import beside, contents, execution, labels, pages, selection
 from .plain import PlainText, blocks, figure_of
 
 LONE_EQUATION = re.compile(r"^\{eq\}`([\w-]+)`$", re.MULTILINE)
 HEADING = re.compile(r"^#{1,2} +(?P<heading>.+)$", re.MULTILINE)
 COMMENT_OR_HEADING = re.compile(f"{pages.SLIDE.pattern}|{HEADING.pattern}", re.MULTILINE)
+PICTURE = re.compile(r'<img src="(?P<name>[^":]+)"')
 MARKDOWN = with_maths(MarkdownIt("commonmark").enable("table"))
 
 
@@ -64,7 +68,20 @@ def sections(page: Path, finished: NotebookNode, root: Path) -> str:
         body = MARKDOWN.render(text.markdown(LONE_EQUATION.sub(show_equation, slide.text)))
         style = ' class="with-output"' if outputs and body else ""
         html += f"<section{style}><h2>{star}{title}</h2>\n{outputs}{body}</section>\n"
-    return html
+    return _with_pictures(html, page)
+
+
+def _with_pictures(html: str, page: Path) -> str:
+    """The slides, with the pictures from beside the page put inside them."""
+
+    def embed(picture: re.Match[str]) -> str:
+        name = unquote(picture["name"]).removeprefix("./")
+        if not (content := beside.named_in(name, page).get(name)):
+            return picture[0]
+        source = f"data:{mimetypes.guess_type(name)[0]};base64,{base64.b64encode(content).decode()}"
+        return f'<img class="picture" src="{source}"'
+
+    return PICTURE.sub(embed, html)
 
 
 def outline(notebook: NotebookNode, text: PlainText) -> list[Slide]:
@@ -105,7 +122,7 @@ def _parts(notebook: NotebookNode, text: PlainText) -> Iterator[tuple[str, str, 
     """The kind, title, text and cell of all that shapes a deck, up to the exercises."""
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            if figure_of(cell) or "plot.slider(" in cell.source:
+            if any("image/png" in output.get("data", {}) for output in cell.outputs):
                 yield "figure", cell.metadata.get("slide", ""), "", cell
             elif "plot.quiz(" in cell.source:
                 yield "question", "", "", cell
@@ -117,6 +134,8 @@ def _parts(notebook: NotebookNode, text: PlainText) -> Iterator[tuple[str, str, 
                 return
             if block.name in ("prf:definition", "prf:theorem"):
                 yield "statement", text.heading(block), block.body, cell
+            elif block.name in ("figure", "image"):
+                yield "picture", "", text.block(block), cell
             elif "question" in block.options:
                 yield "question", "", block.body, cell
             elif not block.name:
@@ -137,12 +156,12 @@ def _outputs(cell: NotebookNode, text: PlainText) -> str:
         data = output.get("data", {})
         if "text/html" in data:
             shown += data["text/html"]
-        elif figure:
+        elif "image/png" in data:
             source = f"data:image/png;base64,{data['image/png']}"
-            shown += f'<img alt="{escape(figure["alt"])}" src="{source}">'
+            shown += f'<img alt="{escape(figure.get("alt", "A plot"))}" src="{source}">'
         else:
             shown += f"<pre>{escape(output.get('text') or data['text/plain'])}</pre>"
     if figure:
         caption = f"**{text.labels[figure['name']].text}** {text.markdown(figure['caption'])}"
         return f"<figure>{shown}<figcaption>{MARKDOWN.renderInline(caption)}</figcaption></figure>"
-    return shown
+    return f"<figure>{shown}</figure>" if shown.startswith("<img") else shown

@@ -15,6 +15,8 @@ GATE = re.compile(
     r"^ *(`{3,}|:{3,}|~{3,}) *\{solution-(?P<side>start|end)\}(?s:.*?)^ *\1[`:~]* *$\n?",
     re.MULTILINE | re.IGNORECASE,
 )
+EXERCISES = re.compile(r"^#+ Exercises$", re.MULTILINE)
+NOTICE = "Your lecturer has withheld the solutions to these exercises."
 
 
 def as_published(page: Path, notebook: NotebookNode) -> NotebookNode:
@@ -22,19 +24,19 @@ def as_published(page: Path, notebook: NotebookNode) -> NotebookNode:
     if not (labels.chapter_number(page) and page in selection.withheld(page.parents[1])):
         return notebook
     kept = []
+    lines = []  # where each cell starts in the source, for Sphinx's messages
     inside = False
-    for cell in notebook.cells:
+    for cell, line in zip(notebook.cells, notebook.metadata.source_map, strict=True):
         if cell.cell_type == "markdown":
-            cell.source, inside = _outside_solutions(cell.source, inside)
-            if cell.source.strip():
-                kept.append(cell)
-        elif not inside:
+            prose, inside = _outside_solutions(cell.source, inside)
+            cell.source = EXERCISES.sub(rf"\g<0>\n\n{NOTICE}", prose)
+        if cell.source.strip() if cell.cell_type == "markdown" else not inside:
             kept.append(cell)
+            lines.append(line)
     if inside:
         raise CourseError(f"{page.name} has a {{solution-start}} with no {{solution-end}}.")
     notebook.cells = kept
-    # Its line numbers go by the position of each cell.
-    notebook.metadata.pop("source_map", None)
+    notebook.metadata.source_map = lines
     return notebook
 
 
