@@ -330,6 +330,18 @@ def test_the_cache_sees_a_file_beside_the_page_and_no_other(course, capsys):
         total()
 
 
+def test_a_faulty_assignment_stops_the_build_and_its_mended_copy_is_published(course, capsys):
+    source = course / "assignments" / "late.md"
+    build.html(course, course / "_build")
+    edit(source, ":nbgrader:", ":nbgraded:")
+    with pytest.raises(CourseError, match="build failed"):
+        build.html(course, course / "_build")
+    assert re.search(r"An assignment failed(?s:.*)late.*nbgraded", capsys.readouterr().err)
+    edit(source, r":nbgraded:((?s:.*))x = 1", r":nbgrader:\1x = 12")
+    site = build.html(course, course / "_build").parent
+    assert "x = 12" in prose(site / "assignments" / "late.ipynb")
+
+
 def test_release_leaves_out_an_assignment_unless_it_is_named(course, tmp_path, capsys):
     drop_chapter_2(course)
     release(course / "assignments", tmp_path / "out", None, None, False)

@@ -14,15 +14,19 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.errors import SphinxError
 from sphinx.util.docutils import SphinxDirective
 
-from .. import CourseError
 from ..book.selection import chapters_lacking
 from ..saving import digest
 from ..teaching import sources
 
 DIRECTIVE = re.compile(r"^[`:]{3,}\{assignments\}", re.MULTILINE)
 TSBOOK = sys.executable, "-c", "from tsbook.course.cli import main; main()"
+
+
+class AssignmentFailed(SphinxError):
+    category = "An assignment failed"
 
 
 def in_course(root: Path) -> list[Path]:
@@ -91,7 +95,7 @@ class Copies:
             if self.releasing.returncode == 0:
                 self.kept.with_name("unfinished").rename(self.kept)
             elif not error:
-                raise CourseError(complaint.removeprefix("tsbook: "))
+                raise AssignmentFailed(complaint.removeprefix("tsbook: "))
         for copy in self.kept.glob("*.ipynb"):
             Path(app.outdir, "assignments").mkdir(exist_ok=True)
             shutil.copyfile(copy, Path(app.outdir, "assignments", copy.name))
