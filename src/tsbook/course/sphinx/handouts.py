@@ -88,7 +88,8 @@ class Copies:
     def finish(self, app: Sphinx, error: Exception | None) -> None:
         if self.kept is None:
             return
-        if self.releasing:
+        # If this raises, Sphinx calls it once more, with the error.
+        if self.releasing and self.releasing.returncode is None:
             if error:
                 self.releasing.kill()
             complaint = self.releasing.communicate()[1]
