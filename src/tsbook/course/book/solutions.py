@@ -30,7 +30,10 @@ def as_published(page: Path, notebook: NotebookNode) -> NotebookNode:
         if cell.cell_type == "markdown":
             prose, inside = _outside_solutions(cell.source, inside)
             cell.source = EXERCISES.sub(rf"\g<0>\n\n{NOTICE}", prose)
-        if cell.source.strip() if cell.cell_type == "markdown" else not inside:
+            is_kept = bool(cell.source.strip())
+        else:
+            is_kept = not inside
+        if is_kept:
             kept.append(cell)
             lines.append(line)
     if inside:

@@ -52,11 +52,10 @@ class Assignments(SphinxDirective):
 
 
 def _inputs_digest(root: Path, surroundings: str) -> str:
-    code = Path(sources.__file__).parent.glob("*.py")
-    files = [file.read_bytes() for file in [*sorted(code), *in_course(root)]]
-    names = [file.name for file in in_course(root)]
+    code = sorted(Path(sources.__file__).parent.glob("*.py"))
+    files = {file.name: file.read_bytes() for file in [*code, *in_course(root)]}
     data = sources.data_files(root / "assignments")
-    return digest(repr([surroundings, names, files, data]))
+    return digest(repr([surroundings, files, data]))
 
 
 class Copies:
@@ -67,9 +66,11 @@ class Copies:
 
     def start(self, app: Sphinx, env: Any, *_: set[str]) -> list[str]:
         """Start on the copies if they are stale, and then have their list read again too."""
+        if app.builder.format != "html":
+            return []
         texts = {name: Path(env.doc2path(name)).read_text("utf-8") for name in env.found_docs}
         listing = [name for name, text in texts.items() if DIRECTIVE.search(text)]
-        if app.builder.format != "html" or not listing:
+        if not listing:
             return []
         root = Path(app.srcdir)
         self.kept = Path(app.doctreedir, "handouts", _inputs_digest(root, env.tsbook_surroundings))
