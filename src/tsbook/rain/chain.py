@@ -13,13 +13,17 @@ class ChainGenerator(RainGenerator):
     def _wet_days(
         self, daily: dict[str, np.ndarray], generator: np.random.Generator
     ) -> tuple[np.ndarray, float]:
-        uniform = generator.random(len(daily["p01"])).tolist()
-        p01 = daily["p01"].tolist()
-        p11 = daily["p11"].tolist()
+        uniform = generator.random(len(daily["p01"]))
+        wet_after_dry = uniform < daily["p01"]
+        wet_after_wet = uniform < daily["p11"]
         # The first day has no yesterday, so it is wet as often as any day of its month.
-        wet = [uniform[0] < float(daily["p_wet"][0])]
-        for t in range(1, len(uniform)):
-            wet.append(uniform[t] < (p11[t] if wet[t - 1] else p01[t]))
+        wet_after_dry[0] = wet_after_wet[0] = uniform[0] < daily["p_wet"][0]
+        # Where the two agree, yesterday does not matter. Any other day repeats yesterday or
+        # reverses it, so the reversals since the last such day give its state without a loop.
+        days = np.arange(len(uniform))
+        settled = np.maximum.accumulate(days * (wet_after_dry == wet_after_wet))
+        reversed_so_far = np.logical_xor.accumulate(wet_after_dry & ~wet_after_wet)
+        wet = wet_after_dry[settled] ^ reversed_so_far ^ reversed_so_far[settled]
         return np.flatnonzero(wet), 1.0
 
     def _summary(self) -> tuple[str, pd.DataFrame, list[str]]:
