@@ -22,7 +22,6 @@ from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from traitlets.config import Config
@@ -58,6 +57,16 @@ def take_apart(x: Any) -> tuple:
             return "array", base64.b64encode(x.tobytes()).decode(), x.dtype.str, x.shape
         case np.ndarray():
             return "objects", list(x.flat), x.shape
+    if parts := "pandas" in sys.modules and take_apart_pandas(x):
+        return parts
+    objects.append(x)
+    return "remote", len(objects) - 1
+
+
+def take_apart_pandas(x: Any) -> tuple:
+    import pandas as pd  # it would double the start-up of a notebook that does not use it
+
+    match x:
         case pd.Timestamp() | pd.Timedelta():
             return "timestamp" if isinstance(x, pd.Timestamp) else "timedelta", x.isoformat()
         case _ if x is pd.NaT or x is pd.NA:
@@ -72,8 +81,7 @@ def take_apart(x: Any) -> tuple:
             return "series", x.to_numpy(), x.index, x.name
         case pd.DataFrame():
             return "frame", [column.to_numpy() for _, column in x.items()], x.index, x.columns
-    objects.append(x)
-    return "remote", len(objects) - 1
+    return ()
 
 
 def send(kind: str, content: Any) -> None:
@@ -119,7 +127,7 @@ class Shell(InteractiveShell):
 
 def kept(value: Any) -> Any:
     """A copy of data that a later cell could change in place, unless it is large."""
-    if isinstance(value, pd.Series | pd.DataFrame):
+    if (pd := sys.modules.get("pandas")) and isinstance(value, pd.Series | pd.DataFrame):
         return value.copy(deep=False)  # pandas copies the values only when one side changes
     if type(value) in (list, dict, set, np.ndarray) and sys.getsizeof(value) < 2**20:
         return copy.copy(value) if getattr(value, "nbytes", 0) < 2**20 else value
