@@ -82,5 +82,5 @@ sphinx:
         \setmonofont{DejaVu Sans Mono}[Scale=0.88]
       passoptionstopackages: \PassOptionsToPackage{no-math}{fontspec}\RequirePackage{mathpazo}
       sphinxsetup: >-
-        hmargin=2.6cm, vmargin=2.6cm, verbatimforcewraps, verbatimhintsturnover=false,
+        hmargin=2.6cm, vmargin=2.6cm, verbatimhintsturnover=false,
         pre_border-radius=0pt, pre_border-width=0pt

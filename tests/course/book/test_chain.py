@@ -9,6 +9,7 @@ import pytest
 
 from tsbook.course import SOURCES, CourseError
 from tsbook.course.book import baselines, build, execution, notebooks, pages
+from tsbook.course.sphinx import extension
 
 
 def edit(path, old, new):
@@ -42,6 +43,17 @@ def test_only_what_changed_runs_again_and_no_page_is_stale(
     data.write_text("4")
     page, progress = rebuild()
     assert "We get −0.500." in page and "Executing 2 of 2" in progress
+
+
+def test_the_pages_are_written_again_by_another_version_of_the_builder(small_book, monkeypatch):
+    def written():
+        site = build.html(small_book, small_book / "_build").parent
+        return (site / "book" / "01-one.html").stat().st_mtime_ns
+
+    first = written()
+    assert written() == first
+    monkeypatch.setattr(extension, "builder_digest", lambda: "another")
+    assert written() != first
 
 
 def test_the_search_index_follows_an_edit_and_is_otherwise_kept(small_book):
@@ -101,6 +113,7 @@ def test_nbval_goes_red_when_a_number_in_the_prose_changes(small_book):
     baselines.renew_baselines(["01"], small_book)
     for file in "conftest.py", "tests/warm.py":
         shutil.copy(SOURCES / file, small_book)
+    edit(small_book / "warm.py", "LIBRARIES.split()", "[]")  # these chapters use none
     baseline = small_book / "tests" / "baseline" / "01-one.ipynb"
 
     edit(shutil.copy(baseline, baseline.with_stem("changed")), "2 / 3", "2.01 / 3")

@@ -312,6 +312,19 @@ def test_a_lecturers_picture_keeps_its_shape_and_reaches_the_deck(course, visit)
     expect(page.locator("figure img:visible")).to_have_attribute("alt", "A plot")
 
 
+def test_only_a_page_with_tabs_loads_what_they_need(course, visit):
+    tabs = "".join(f"```{{tab-item}} {name}\nAbout {name}.\n```\n" for name in ("Tea", "Milk"))
+    (course / "book" / "appendix" / "words.md").write_text(
+        f"# Words\n\n````{{tab-set}}\n{tabs}````"
+    )
+    site = build.html(course, course / "_build").parent
+    assert "sphinx-design" not in (site / "book" / "04-topic.html").read_text(encoding="utf-8")
+    page = visit((site / "book" / "appendix" / "words.html").as_uri())
+    expect(page.get_by_text("About Milk.")).to_be_hidden()
+    page.get_by_text("Milk", exact=True).click()
+    expect(page.get_by_text("About Milk.")).to_be_visible()
+
+
 def test_the_cache_sees_a_file_beside_the_page_and_no_other(course, capsys):
     page = course / "book" / "26-sales.md"
 

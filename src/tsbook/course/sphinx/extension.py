@@ -13,6 +13,7 @@ from sphinx.errors import SphinxError
 
 from .. import CourseError
 from ..book import execution, labels, pages, solutions
+from ..saving import digest
 
 RESULTS: dict[str, Path] = {}  # for each page with code, its file of results
 
@@ -72,9 +73,17 @@ def supply_notebook(app: Sphinx, name: str, source: list[str]) -> None:
     source[0] = nbformat.v4.writes(notebook)
 
 
+def builder_digest() -> str:
+    """Sphinx would keep the pages that an earlier version of this code wrote."""
+    folders = Path(__file__).parent, Path(pages.__file__).parent
+    files = sorted(file for folder in folders for file in folder.glob("*.py"))
+    return digest("".join(file.read_text(encoding="utf-8") for file in files))
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     app.setup_extension(f"{__package__}.course")
     app.setup_extension(f"{__package__}.saved_state")
+    app.add_config_value("tsbook_builder", builder_digest(), "env")
     # Otherwise every installed package is searched for this, once for each citation.
     register_plugin("pybtex.backends", "plaintext", Backend, force=True)
     app.connect("env-get-outdated", execute_pages)

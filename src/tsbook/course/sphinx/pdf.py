@@ -1,5 +1,6 @@
 """The Sphinx extension for the printed book: its parts, its index and its solutions."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,8 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import texescape
 from sphinx_exercise.nodes import solution_node
+
+LONG_WORD = re.compile(r"\S{40}")
 
 
 def index_terms(app: Sphinx, doctree: nodes.document) -> None:
@@ -34,6 +37,7 @@ def arrange_for_print(app: Sphinx, doctree: nodes.document, _: str) -> None:
     if app.builder.name == "latex":
         _mark_parts(app, doctree)
         _drop_plotting_code(doctree)
+        _wrap_long_words(doctree)
         _unbox_proofs(doctree)
         _link_exercises(app, doctree)
         _move_solutions(app, doctree)
@@ -52,6 +56,14 @@ def _drop_plotting_code(doctree: nodes.document) -> None:
         if cell.next_node(nodes.figure):
             for code in list(cell.findall(lambda node: _has_class(node, "cell_input"))):
                 code.parent.remove(code)
+
+
+def _wrap_long_words(doctree: nodes.document) -> None:
+    """TeX breaks a line of code at a space. Letting it break every block anywhere is slow."""
+    for code in list(doctree.findall(nodes.literal_block)):
+        if LONG_WORD.search(code.astext()):
+            start = _tex(r"\begingroup\sphinxsetup{verbatimforcewraps}")
+            code.parent.replace(code, [start, code, _tex(r"\endgroup")])
 
 
 def _unbox_proofs(doctree: nodes.document) -> None:

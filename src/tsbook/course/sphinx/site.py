@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
+from jinja2 import FileSystemBytecodeCache
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
@@ -29,14 +30,23 @@ def repository(config: Config) -> str:
     return match[1] if match else ""
 
 
+def keep_compiled_templates(app: Sphinx) -> None:
+    """Compiling the theme would take a tenth of each rebuild."""
+    if app.builder.format == "html":
+        templates: Any = app.builder.templates
+        templates.environment.bytecode_cache = FileSystemBytecodeCache()
+
+
 def mend_page(app: Sphinx, name: str, _: str, context: dict[str, Any], doctree: Any) -> None:
     """Put right what the theme and the extensions write."""
-    # Jupyter Book always loads Thebe, which we do not use, and its script fails when run twice.
-    context["script_files"] = [
-        script
-        for script in context["script_files"]
-        if "thebe" not in f"{script.filename}{script.attributes}"
-    ]
+    # Jupyter Book always loads Thebe, whose script fails when run twice, and the 60 kB of
+    # sphinx-design, which only a page with its cards or tabs needs.
+    has_design = re.search(r'class="[^"]*\bsd-', context.get("body", ""))
+    unused = re.compile("thebe" if has_design else "thebe|sphinx-design")
+    for kind in "script_files", "css_files":
+        context[kind] = [
+            file for file in context[kind] if not unused.search(f"{file.filename}{file.attributes}")
+        ]
     if doctree is None:
         return
     body = context["body"].replace(
@@ -103,6 +113,7 @@ def pack_downloads(app: Sphinx, error: Exception | None) -> None:
 def setup(app: Sphinx) -> dict[str, Any]:
     for part in "figures", "front", "handouts", "search":
         app.setup_extension(f"{__package__}.{part}")
+    app.connect("builder-inited", keep_compiled_templates)
     app.connect("html-page-context", mend_page, priority=900)
     app.connect("html-page-context", add_links, priority=900)
     app.connect("build-finished", finish_site)
