@@ -7,6 +7,7 @@ import re
 import sys
 from decimal import Decimal
 
+import nbval.kernel
 import pytest
 import warm
 from hypothesis import settings
@@ -15,15 +16,26 @@ from nbval.plugin import IPyNbCell, IPyNbFile
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tests run side by side
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# On Linux, freed memory is kept for the next array, which spares most page faults.
+os.environ.update(MALLOC_MMAP_THRESHOLD_=str(2**25), MALLOC_TRIM_THRESHOLD_=str(2**28))
 os.environ["TQDM_DISABLE"] = "1"
 os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or a kernel prints advice on debugging
 gc.set_threshold(200_000, 2, 2)  # frequent searches for cycles double the time of a build
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
 settings.load_profile("seeded")
+nbval.kernel.pformat = id  # it would lay out every message, for a log that is not kept
 if sys.platform == "linux":
     local_provisioner.launch_kernel = warm.launch_kernel
 
 DECIMAL = re.compile(r"(-?\d+\.\d+(?:e[-+]\d+)?)")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def survivors_are_not_searched_again():
+    """What outlives a file of tests is mostly libraries and caches."""
+    yield
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

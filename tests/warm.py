@@ -12,9 +12,11 @@ import sys
 from pathlib import Path
 
 INLINE = "module://matplotlib_inline.backend_inline"
-LIBRARIES = """arch ipykernel.kernelapp ipykernel.debugger matplotlib.pyplot pvlib sklearn.ensemble
+LIBRARIES = """arch ipykernel.kernelapp ipykernel.debugger matplotlib.pyplot
+    matplotlib.backends.backend_agg pandas.io.formats.style pvlib sklearn.ensemble
     sklearn.linear_model statsmodels.api statsmodels.formula.api statsmodels.tsa.api
-    tsbook.arima.model tsbook.backtesting.rolling tsbook.plot.fits tsbook.selection.arima"""
+    tsbook.arima.model tsbook.backtesting.rolling tsbook.combination.automatic tsbook.plot.fits
+    tsbook.selection.arima"""
 
 
 class Forked:

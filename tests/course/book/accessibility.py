@@ -1,11 +1,16 @@
 """axe's serious findings on a page.
 
 axe's time grows with the number of elements. Four in five of a chapter's are parts of formulas or
-repeats of a coloured word of code, so those are merged before it looks.
+repeats of a coloured word of code, so those are merged before it looks. Its two rules about colour
+take most of the rest, and they give one verdict on all text that is styled alike. So they skip a
+style that has passed, on any page.
 """
+
+from collections import Counter
 
 from axe_playwright_python.sync_playwright import Axe
 
+AXE = Axe().axe_script
 MERGE_REPEATS = """() => {
     // Each formula has the same markup, so a few are kept, with all that scroll.
     const formulas = [...document.querySelectorAll('mjx-container:not(.too-wide, .too-wide *)')];
@@ -23,34 +28,60 @@ MERGE_REPEATS = """() => {
         code.normalize();
     }
 }"""
-# Text of one colour and size on the same backgrounds has one contrast, so three of each are tried.
-RUN = """async () => {
-    const counts = {};
-    (function mark(part, behind) {
+# axe cannot judge a text that is partly covered, so a style is tried up to three times.
+RUN = """async tries => {
+    function mark(part, rule, style) {
+        const kind = `${rule} ${style}`;
+        tries[kind] = (tries[kind] ?? 0) + 1;
+        if (tries[kind] <= 3) part.setAttribute(`data-${rule}`, kind);
+    }
+    const hasWords = part => [...part.childNodes].some(
+        node => node.nodeType == Node.TEXT_NODE && /\\w\\w/.test(node.nodeValue));
+    const sampled = ['color-contrast', 'link-in-text-block'];
+
+    (function visit(part, behind, around) {
+        for (const rule of sampled) part.removeAttribute(`data-${rule}`);
         const style = getComputedStyle(part);
         const layer = [style.backgroundColor, style.backgroundImage, style.opacity].join();
         if (layer != 'rgba(0, 0, 0, 0),none,1') behind += layer;
-        const kind = [behind, part.tagName, style.color, style.fontSize, style.fontWeight];
-        const hasWords = [...part.childNodes].some(node => /\\w\\w/.test(node.nodeValue ?? ''));
-        const isShown = hasWords && part.checkVisibility();
-        if (isShown) counts[kind] = (counts[kind] ?? 0) + 1;
-        part.toggleAttribute('data-contrast', isShown && counts[kind] <= 3);
-        for (const child of part.children) mark(child, behind);
-    })(document.body, '');
-    axe.configure({rules: [{id: 'color-contrast', selector: '[data-contrast]'}]});
-    const {violations} = await axe.run({
-        resultTypes: ['violations'],
+        const text = [behind, part.tagName, style.color, style.fontSize, style.fontWeight];
+        if (hasWords(part) && part.checkVisibility()) mark(part, 'color-contrast', text);
+        if (part.matches('a[href], [role=link]')) {
+            const cues = [style.textDecoration, style.borderBottom, style.fontStyle];
+            mark(part, 'link-in-text-block', [text, cues, around, hasWords(part.parentElement)]);
+        }
+        for (const child of part.children) visit(child, behind, text);
+    })(document.body, '', '');
+
+    axe.configure({rules: sampled.map(id => ({id, selector: `[data-${id}]`}))});
+    const {passes, incomplete, violations} = await axe.run({
         preload: false,  // it would make requests
         rules: {region: {enabled: false}},  // slow, and never serious
+        elementRef: true,
+        selectors: false,
     });
-    return violations.filter(rule => ['serious', 'critical'].includes(rule.impact))
-        .flatMap(rule => rule.nodes.slice(0, 3).map(node => [rule.id, node.html.slice(0, 200)]));
+    const styles = results => results.filter(rule => sampled.includes(rule.id))
+        .flatMap(rule => rule.nodes.map(node => node.element.getAttribute(`data-${rule.id}`)));
+    return {
+        passed: styles(passes),
+        undecided: styles(incomplete),
+        found: violations.filter(rule => ['serious', 'critical'].includes(rule.impact)).flatMap(
+            rule => rule.nodes.slice(0, 3).map(node => [rule.id, node.html.slice(0, 200)])),
+    };
 }"""
+tries = Counter()
+
+
+def merge_repeats(page):
+    """Make other checks first, since this changes the page."""
+    page.evaluate(MERGE_REPEATS)
 
 
 def serious_findings(page):
-    """Each as a rule and an element. Make other checks first, since the page is changed."""
+    """Each as a rule and an element."""
     if not page.evaluate("'axe' in window"):
-        page.evaluate(Axe().axe_script)
-        page.evaluate(MERGE_REPEATS)
-    return page.evaluate(RUN)
+        page.evaluate(AXE)
+    result = page.evaluate(RUN, dict(tries))
+    if not result["found"]:
+        tries.update(3 * result["passed"] + result["undecided"])
+    return result["found"]

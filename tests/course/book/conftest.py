@@ -55,10 +55,14 @@ def built(tmp_path_factory, worker_id):
 
 @pytest.fixture(scope="module")
 def browser(program):
-    path = program("chromium", "chromium-browser", "google-chrome")
+    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         # A page lives for seconds, too short a time to repay optimising its scripts.
-        options = ["--disable-gpu", "--js-flags=--max-opt=1 --min-semi-space-size=64"]
+        scripts = "--max-opt=1 --single-threaded --min-semi-space-size=64"
+        options = ["--disable-gpu", f"--js-flags={scripts}"]
+        options.append(
+            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+        )
         yield playwright.chromium.launch(executable_path=path, args=options)
 
 
@@ -87,11 +91,11 @@ def visit(browser):
         page.set_default_timeout(120_000)
         home = re.match(r".*/(html|slides)/", url)[0]
 
-        def refuse(route):
-            faults.append(f"request to {route.request.url}")
-            route.abort()
+        def check(request):
+            if not request.url.startswith((home, "data:", "blob:")):
+                faults.append(f"request to {request.url}")
 
-        page.route(re.compile(f"^(?!{re.escape(home)}|data:|blob:)"), refuse)
+        page.on("request", check)
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(url)

@@ -15,10 +15,14 @@ def test_a_chapter_keeps_the_rule(page, rule):
     assert list(rule(page)) == []
 
 
+@pytest.fixture(scope="module")
+def results(built):
+    return execution.execute(pages.chapters(SOURCES), built / "executed")
+
+
 @every_chapter
-def test_no_cell_changes_what_an_earlier_cell_made(built, page):
-    results = execution.execute([page], built / "executed")[page]
-    assert list(rules.changed_values(page, results)) == []
+def test_no_cell_changes_what_an_earlier_cell_made(results, page):
+    assert list(rules.changed_values(page, results[page])) == []
 
 
 def cell(code, tag=""):

@@ -80,32 +80,42 @@ def book(small_book):
     return small_book
 
 
-@pytest.fixture
-def lab(book, browser, tmp_path):
-    """Opens a file of the small book in JupyterLab, with the settings that `make` gives it."""
-    home = {f"JUPYTER_{kind}_DIR": str(tmp_path / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """JupyterLab's description of itself, as it runs with the settings that `make` gives it."""
+    own, root = tmp_path_factory.mktemp("jupyter"), tmp_path_factory.getbasetemp()
+    home = {f"JUPYTER_{kind}_DIR": str(own / kind) for kind in ("CONFIG", "DATA", "RUNTIME")}
     settings = os.environ | home | {"JUPYTER_CONFIG_PATH": str(SOURCES / ".jupyter")}
     settings.pop("MPLBACKEND", None)
-    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0", book]
+    command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--port=0", root]
+    with subprocess.Popen(command, env=settings) as process:
+        try:
+            deadline = time.monotonic() + 120
+            # The page that redirects to the server is written after the file that describes it.
+            while not list(own.glob("RUNTIME/jpserver-*-open.html")):
+                assert process.poll() is None and time.monotonic() < deadline
+                time.sleep(0.1)
+            yield json.loads(next(own.glob("RUNTIME/jpserver-*.json")).read_text())
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def lab(book, browser, server):
+    """Opens a file of the small book in JupyterLab, with no other file open."""
     tab = browser.new_page(viewport={"width": 1200, "height": 1400})
     tab.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
 
-    def open_file(path):
-        deadline = time.monotonic() + 120
-        # The page that redirects to the server is written after the file that describes it.
-        while not list(tmp_path.glob("RUNTIME/jpserver-*-open.html")):
-            assert server.poll() is None and time.monotonic() < deadline
-            time.sleep(0.1)
-        running = json.loads(next(tmp_path.glob("RUNTIME/jpserver-*.json")).read_text())
-        tab.goto(f"{running['url']}lab/tree/{path}?token={running['token']}")
+    def open_file(name):
+        path = (book / name).relative_to(server["root_dir"]).as_posix()
+        workspace = f"lab/workspaces/{book.parent.name}"
+        tab.goto(f"{server['url']}{workspace}/tree/{path}?token={server['token']}")
         expect(tab.locator("#jp-main-statusbar")).to_contain_text("Idle")
         return tab
 
-    with subprocess.Popen(command, env=settings) as server:
-        yield open_file
-        tab.close()
-        server.terminate()
+    yield open_file
+    tab.close()
 
 
 def choose(tab, menu, item):

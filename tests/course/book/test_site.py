@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from accessibility import serious_findings
+from accessibility import merge_repeats, serious_findings
 from playwright.sync_api import expect
 from seen import CHAPTERS, CUT_OFF_WITH_NO_CUE, DESKTOP, PAGES, PHONE, SETTLE, UNFOLD
 
@@ -16,6 +16,8 @@ FAULTS = """() => {
     last('img').removeAttribute('alt');
     last('section > p').style.color = '#bbb';
     last('a.reference:not([title])').textContent = '';
+    document.querySelector('article section > p > a[href^="#equation"]').style.cssText =
+        'color: #333; text-decoration: none';
     document.head.append(Object.assign(document.createElement('style'), {textContent:
         '.solution pre .kn, .solution pre .k { color: #ccc !important }'}));
 }"""
@@ -47,8 +49,10 @@ def test_a_page_is_whole_and_accessible(built, visit, name):
     page.evaluate(UNFOLD)
     assert page.locator("mjx-merror, [mathcolor=red], .math:not(:has(mjx-container))").count() == 0
     assert_nothing_is_cut_off(page)
-    show(page, "dark", PHONE)
+    show(page, "light", PHONE)
     assert_nothing_is_cut_off(page)
+    merge_repeats(page)
+    show(page, "dark", PHONE)
     assert serious_findings(page) == []
     show(page, "light", DESKTOP)
     assert serious_findings(page) == []
@@ -57,9 +61,11 @@ def test_a_page_is_whole_and_accessible(built, visit, name):
 def test_the_accessibility_check_finds_faults_deep_in_a_chapter(served, visit):
     page = visit(f"{served}book/01-random-walks.html")
     page.evaluate(UNFOLD)
+    assert serious_findings(page) == []  # so the page's own styles are now skipped
     page.evaluate(FAULTS)
+    merge_repeats(page)
     found = serious_findings(page)
-    assert {rule for rule, _ in found} >= {"color-contrast", "link-name"}
+    assert {rule for rule, _ in found} >= {"color-contrast", "link-name", "link-in-text-block"}
     assert all(any(html.startswith(tag) for _, html in found) for tag in ("<img", "<p", "<span"))
 
 

@@ -1,9 +1,9 @@
+import compileall
 import os
 import re
 import shutil
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
@@ -13,13 +13,19 @@ from tsbook.course.book import pages
 FOLDERS = "assignments", "book", "questions"
 
 
-@pytest.fixture
-def installed(tmp_path):
-    """Runs the `tsbook` command of a wheel, and fails if that has to execute a page."""
-    make_wheel = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    make_wheel = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
     subprocess.run(make_wheel, cwd=SOURCES, check=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "installed")
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture
+def installed(wheel, tmp_path):
+    """Runs the `tsbook` command of a wheel, and fails if that has to execute a page."""
+    shutil.unpack_archive(wheel, tmp_path / "installed", "zip")
+    compileall.compile_dir(tmp_path / "installed", quiet=1)  # as pip does
 
     def tsbook(*arguments):
         script = "from tsbook.course import SOURCES, cli; print(SOURCES); cli.main()"

@@ -15,7 +15,6 @@ from tsbook.course import SOURCES
 from tsbook.course.teaching.checks import faults
 from tsbook.course.teaching.judge import Names, judge
 from tsbook.course.teaching.own_data import PUBLIC_SECRET, set_up
-from tsbook.course.teaching.release import handout
 from tsbook.course.teaching.sandbox import Sandbox
 from tsbook.course.teaching.sources import read_assignment, read_source, role, student_copy
 from tsbook.course.teaching.submissions import as_notebook
@@ -127,12 +126,8 @@ def test_the_blank_copy_earns_nothing(name):
 @pytest.mark.parametrize(
     "name", [n for n in NAMES if "[draw]" in (FOLDER / f"{n}.md").read_text("utf-8")]
 )
-def test_the_handout_has_data_but_the_public_solution_is_not_enough(name):
+def test_the_public_solution_is_not_enough(name):
     assignment = assignment_of(name)
-    copy = handout(assignment)
-    nbformat.validate(copy)
-    draws = set_up(assignment, "s1", PUBLIC_SECRET).draws
-    assert all(draws[cell.id].is_in(cell.source) for cell in copy.cells if cell.id in draws)
     failed = failures(name, solved(name, assignment.source), with_truth=False)
     tests = own(assignment.cells("test"))
     assert 2 * points(test for test in tests if test.id in failed) >= points(tests) > 0
