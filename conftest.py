@@ -20,7 +20,7 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.update(MALLOC_MMAP_THRESHOLD_=str(2**25), MALLOC_TRIM_THRESHOLD_=str(2**28))
 os.environ["TQDM_DISABLE"] = "1"
 os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or a kernel prints advice on debugging
-gc.set_threshold(200_000, 2, 2)  # frequent searches for cycles double the time of a build
+gc.set_threshold(1_400_000, 0, 0)  # frequent searches for cycles double the time of a build
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
 settings.load_profile("seeded")
 nbval.kernel.pformat = id  # it would lay out every message, for a log that is not kept
@@ -28,14 +28,6 @@ if sys.platform == "linux":
     local_provisioner.launch_kernel = warm.launch_kernel
 
 DECIMAL = re.compile(r"(-?\d+\.\d+(?:e[-+]\d+)?)")
-
-
-@pytest.fixture(autouse=True, scope="module")
-def survivors_are_not_searched_again():
-    """What outlives a file of tests is mostly libraries and caches."""
-    yield
-    gc.collect()
-    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -77,6 +69,17 @@ def pytest_collectstart(collector):
 
 def pytest_collection_finish():
     gc.freeze()  # what has been imported lives to the end
+
+
+def pytest_runtest_logfinish():
+    gc.collect()
+    gc.freeze()  # so does most of what outlives a test
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since a test often waits for a kernel or a time limit."""
+    return min((os.cpu_count() or 1) + 1, 12)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -11,11 +11,22 @@ from collections import Counter
 from axe_playwright_python.sync_playwright import Axe
 
 AXE = Axe().axe_script
-MERGE_REPEATS = """() => {
+MERGE_FORMULAS = """() => {
     // Each formula has the same markup, so a few are kept, with all that scroll.
     const formulas = [...document.querySelectorAll('mjx-container:not(.too-wide, .too-wide *)')];
     for (const formula of formulas.slice(3))
         (formula.closest('span.math') ?? formula).replaceWith(formula.textContent.slice(0, 9));
+}"""
+# Neither change moves anything on the page.
+SIMPLIFY = """() => {
+    // A short formula fits any screen, so an empty box of its width will do.
+    const short = [...document.querySelectorAll('span.math mjx-container')].slice(3)
+        .map(part => [part, part.offsetWidth / parseFloat(getComputedStyle(part).fontSize)])
+        .filter(([_, ems]) => 0 < ems && ems < 8);
+    for (const [formula, ems] of short) {
+        formula.replaceChildren();
+        Object.assign(formula.style, {display: 'inline-block', width: `${ems}em`});
+    }
 
     const place = part => part && `${place(part.parentElement)} ${part.tagName}.${part.className}`;
     const seen = new Set();
@@ -72,9 +83,13 @@ RUN = """async tries => {
 tries = Counter()
 
 
-def merge_repeats(page):
-    """Make other checks first, since this changes the page."""
-    page.evaluate(MERGE_REPEATS)
+def simplify(page):
+    page.evaluate(SIMPLIFY)
+
+
+def merge_formulas(page):
+    """Measure the page first, since this changes its layout."""
+    page.evaluate(MERGE_FORMULAS)
 
 
 def serious_findings(page):

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from filelock import FileLock
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tsbook.course import SOURCES
 from tsbook.course.book import build
@@ -56,6 +56,7 @@ def built(tmp_path_factory, worker_id):
 @pytest.fixture(scope="module")
 def browser(program):
     path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    expect.set_options(timeout=60_000)  # other tests share the cores
     with sync_playwright() as playwright:
         # A page lives for seconds, too short a time to repay optimising its scripts.
         scripts = "--max-opt=1 --single-threaded --min-semi-space-size=64"

@@ -70,7 +70,6 @@ print("tripled", 3 * x)
 ```
 """
 SECOND = "\nA paragraph.\n" * 60 + "\n(sec-02-last)=\n## Last, and optional*\n\nThe end.\n"
-PATIENCE = 60_000  # milliseconds
 
 
 @pytest.fixture
@@ -104,8 +103,7 @@ def server(tmp_path_factory):
 def lab(book, browser, server):
     """Opens a file of the small book in JupyterLab, with no other file open."""
     tab = browser.new_page(viewport={"width": 1200, "height": 1400})
-    tab.set_default_timeout(PATIENCE)
-    expect.set_options(timeout=PATIENCE)
+    tab.set_default_timeout(60_000)
 
     def open_file(name):
         path = (book / name).relative_to(server["root_dir"]).as_posix()

@@ -215,7 +215,6 @@ def course(small_book):
     (book / "data" / "marks.csv").write_text("private")
     (book / "appendix").mkdir(exist_ok=True)
     (book / "appendix" / "words.md").write_text(APPENDIX)
-    (book / "index.md").write_text("# Small\n\n```{assignments}\n```\n")
     (small_book / "_toc.yml").write_text(TOC)
     edit(small_book / "_config.yml", r"(?m)^title:.*", f'title: "{TITLE}"')
     (small_book / "assignments").mkdir()
@@ -225,7 +224,12 @@ def course(small_book):
     return small_book
 
 
+def list_assignments(root):
+    (root / "book" / "index.md").write_text("# Small\n\n```{assignments}\n```\n")
+
+
 def test_a_course_cut_from_a_built_book_is_right_in_all_four_forms(course, program, tmp_path):
+    list_assignments(course)
     out = course / "_build"
     site = build.html(course, out).parent
     decks = build.slides(course, out).parent
@@ -344,6 +348,7 @@ def test_the_cache_sees_a_file_beside_the_page_and_no_other(course, capsys):
 
 
 def test_a_faulty_assignment_stops_the_build_and_its_mended_copy_is_published(course, capsys):
+    list_assignments(course)
     source = course / "assignments" / "late.md"
     build.html(course, course / "_build")
     edit(source, ":nbgrader:", ":nbgraded:")

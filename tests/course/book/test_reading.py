@@ -69,6 +69,7 @@ The **value at risk** (VaR) is a quantile of $\\sigma^2$, and not $\\frac{{1}}{{
 
 ```{{code-cell}} ipython3
 import math
+print("long" + "o" * 200)
 ```
 
 {FILLER * 3}"""
@@ -282,3 +283,4 @@ def test_printed_pages_are_full_and_no_title_is_parted_from_its_text(course, pro
         words = [word for _, word in body]
         assert words.count("Box") == words.count("Opening.")
     assert words_in_the_margin(pdf) == []
+    assert sum(word.count("o") for body in bodies for _, word in body if "ooo" in word) >= 200

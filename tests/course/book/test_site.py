@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from accessibility import merge_repeats, serious_findings
+from accessibility import merge_formulas, serious_findings, simplify
 from playwright.sync_api import expect
 from seen import CHAPTERS, CUT_OFF_WITH_NO_CUE, DESKTOP, PAGES, PHONE, SETTLE, UNFOLD
 
@@ -49,9 +49,10 @@ def test_a_page_is_whole_and_accessible(built, visit, name):
     page.evaluate(UNFOLD)
     assert page.locator("mjx-merror, [mathcolor=red], .math:not(:has(mjx-container))").count() == 0
     assert_nothing_is_cut_off(page)
+    simplify(page)
     show(page, "light", PHONE)
     assert_nothing_is_cut_off(page)
-    merge_repeats(page)
+    merge_formulas(page)
     show(page, "dark", PHONE)
     assert serious_findings(page) == []
     show(page, "light", DESKTOP)
@@ -61,9 +62,10 @@ def test_a_page_is_whole_and_accessible(built, visit, name):
 def test_the_accessibility_check_finds_faults_deep_in_a_chapter(served, visit):
     page = visit(f"{served}book/01-random-walks.html")
     page.evaluate(UNFOLD)
+    simplify(page)
+    merge_formulas(page)
     assert serious_findings(page) == []  # so the page's own styles are now skipped
     page.evaluate(FAULTS)
-    merge_repeats(page)
     found = serious_findings(page)
     assert {rule for rule, _ in found} >= {"color-contrast", "link-name", "link-in-text-block"}
     assert all(any(html.startswith(tag) for _, html in found) for tag in ("<img", "<p", "<span"))

@@ -1,9 +1,9 @@
 """Trying an assignment before students do: its solution must pass, and junk must not."""
 
 import pickle
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -193,20 +193,17 @@ def faults(assignment: Assignment, sandbox: Sandbox) -> list[str]:
         found += [f"the solution fails {name}: {why}" for name, why in failures.items() if why]
         if found:
             return found
+        other = cache(lambda n: set_up(assignment, f"other {n}", PUBLIC_SECRET).names)
         for test in assignment.cells("test"):
             with session.step():
                 session.ask("recall", test.id)
             if junk := Trial(test, given, session).faults():
                 found.append(f"{test.id} is passed by {'; by '.join(junk[:3])}")
             if "own-data" in test.metadata.get("tags", []) and all(
-                not run_whole(test, other.names, session, test.id) for other in _others(assignment)
+                not run_whole(test, other(n), session, test.id) for n in range(OTHER_STUDENTS)
             ):
                 found.append(f"{test.id} is passed by the answer for another student's data")
     return found
-
-
-def _others(assignment: Assignment) -> Iterator[Given]:
-    return (set_up(assignment, f"other {n}", PUBLIC_SECRET) for n in range(OTHER_STUDENTS))
 
 
 def check_all(assignments: list[Assignment]) -> None:
