@@ -200,4 +200,4 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("html-page-context", index.note_page, priority=100)
     app.connect("html-collect-pages", search_page)
     app.connect("build-finished", index.finish, priority=950)
-    return {"parallel_read_safe": True, "parallel_write_safe": False, "env_version": 1}
+    return {"parallel_read_safe": True, "parallel_write_safe": False}
