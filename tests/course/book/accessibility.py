@@ -11,13 +11,14 @@ from collections import Counter
 from axe_playwright_python.sync_playwright import Axe
 
 AXE = Axe().axe_script
+# This changes the layout, so measure the page first.
 MERGE_FORMULAS = """() => {
     // Each formula has the same markup, so a few are kept, with all that scroll.
     const formulas = [...document.querySelectorAll('mjx-container:not(.too-wide, .too-wide *)')];
     for (const formula of formulas.slice(3))
         (formula.closest('span.math') ?? formula).replaceWith(formula.textContent.slice(0, 9));
 }"""
-# Neither change moves anything on the page.
+# This keeps every width, so the page can still be measured.
 SIMPLIFY = """() => {
     // A short formula fits any screen, so an empty box of its width will do.
     const short = [...document.querySelectorAll('span.math mjx-container')].slice(3)
@@ -81,15 +82,6 @@ RUN = """async tries => {
     };
 }"""
 tries = Counter()
-
-
-def simplify(page):
-    page.evaluate(SIMPLIFY)
-
-
-def merge_formulas(page):
-    """Measure the page first, since this changes its layout."""
-    page.evaluate(MERGE_FORMULAS)
 
 
 def serious_findings(page):

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from accessibility import merge_formulas, serious_findings, simplify
+from accessibility import MERGE_FORMULAS, SIMPLIFY, serious_findings
 from playwright.sync_api import expect
 from seen import CHAPTERS, CUT_OFF_WITH_NO_CUE, DESKTOP, PAGES, PHONE, SETTLE, UNFOLD
 
@@ -49,10 +49,10 @@ def test_a_page_is_whole_and_accessible(built, visit, name):
     page.evaluate(UNFOLD)
     assert page.locator("mjx-merror, [mathcolor=red], .math:not(:has(mjx-container))").count() == 0
     assert_nothing_is_cut_off(page)
-    simplify(page)
+    page.evaluate(SIMPLIFY)
     show(page, "light", PHONE)
     assert_nothing_is_cut_off(page)
-    merge_formulas(page)
+    page.evaluate(MERGE_FORMULAS)
     show(page, "dark", PHONE)
     assert serious_findings(page) == []
     show(page, "light", DESKTOP)
@@ -62,8 +62,8 @@ def test_a_page_is_whole_and_accessible(built, visit, name):
 def test_the_accessibility_check_finds_faults_deep_in_a_chapter(served, visit):
     page = visit(f"{served}book/01-random-walks.html")
     page.evaluate(UNFOLD)
-    simplify(page)
-    merge_formulas(page)
+    page.evaluate(SIMPLIFY)
+    page.evaluate(MERGE_FORMULAS)
     assert serious_findings(page) == []  # so the page's own styles are now skipped
     page.evaluate(FAULTS)
     found = serious_findings(page)

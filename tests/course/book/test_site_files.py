@@ -41,9 +41,8 @@ def test_no_link_is_broken(built):
 @pytest.mark.parametrize("chapter", CHAPTERS)
 def test_figures_have_captions_and_alt_text(built, chapter):
     html = parsed(built / "html" / "book" / f"{chapter}.html")
-    assert not html.css(
-        "article img:not(figure img, .practice img)"
-    )  # a question describes its own
+    # A question's text describes its own figure.
+    assert not html.css("article img:not(figure img, .practice img)")
     figures = html.css("article figure:not(.practice *):has(img)")
     assert sum(len(figure.css("img")) for figure in figures) >= 8
     for figure in figures:

@@ -181,7 +181,7 @@ def run_stuck_on_b(folder, *options):
         family = []
         try:
             while not list(folder.glob("out/results/*.json")) or not any(
-                "runner.py" in " ".join(child.cmdline()) and child.cpu_times().user > 1
+                "runner.py" in " ".join(child.cmdline()) and child.cpu_times().user > 1.5
                 for child in family
             ):
                 assert run.poll() is None
