@@ -10,7 +10,7 @@ addEventListener("DOMContentLoaded", () => {
     dialog.toggleAttribute("data-true-shades", image.closest("[data-true-shades]") !== null);
     dialog.showModal();
     dialog.lastChild.scrollLeft = 0;
-    markOverflow(dialog.lastChild);
+    markOverflow([dialog.lastChild]);
   }
 
   for (const image of document.querySelectorAll("article :is(figure, .cell_output) img:not(a img)")) {

@@ -2,21 +2,26 @@
 // scrolls, and is marked so that book.css can say so and the keyboard can reach it.
 const SMALLEST_FORMULA = 13; // pixels
 
-function markEdges(box) {
-  box.classList.toggle("more-left", box.scrollLeft > 1);
-  box.classList.toggle("more-right", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
+function markEdges(boxes) {
+  const hidden = boxes.map((box) => [box, box.scrollLeft, box.scrollWidth - box.clientWidth - box.scrollLeft]);
+  for (const [box, left, right] of hidden) {
+    box.classList.toggle("more-left", left > 1);
+    box.classList.toggle("more-right", right > 1);
+  }
 }
 
 function overflows(box) {
   return box.scrollWidth > box.clientWidth + 1 && /auto|scroll/.test(getComputedStyle(box).overflowX);
 }
 
-function markOverflow(box) {
-  box.classList.toggle("too-wide", overflows(box));
-  if (!overflows(box)) return;
-  box.tabIndex = 0;
-  box.onscroll = () => markEdges(box);
-  markEdges(box);
+function markOverflow(boxes) {
+  const wide = boxes.filter(overflows);
+  for (const box of boxes) box.classList.toggle("too-wide", wide.includes(box));
+  for (const box of wide) {
+    box.tabIndex = 0;
+    box.onscroll = () => markEdges([box]);
+  }
+  markEdges(wide);
 }
 
 // Each loop only measures or only changes the page, so that the browser lays it out few times.
@@ -36,8 +41,7 @@ function fit() {
     box.classList.toggle("too-wide", fitted < SMALLEST_FORMULA);
   }
 
-  const boxes = [...document.querySelectorAll("article :is(div, pre, .too-wide)")];
-  boxes.filter((box) => overflows(box) || box.matches(".too-wide")).forEach(markOverflow);
+  markOverflow([...document.querySelectorAll("article :is(div, pre, .too-wide)")]);
 }
 
 // Opening every fold, as printing does, would otherwise fit the page once for each.

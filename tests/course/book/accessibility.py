@@ -11,6 +11,8 @@ from collections import Counter
 from axe_playwright_python.sync_playwright import Axe
 
 AXE = Axe().axe_script
+# The other rules judge the markup, which is the same in both themes and at every width.
+RULES_OF_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
 # This changes the layout, so measure the page first.
 MERGE_FORMULAS = """() => {
     // Each formula has the same markup, so a few are kept, with all that scroll.
@@ -41,7 +43,7 @@ SIMPLIFY = """() => {
     }
 }"""
 # axe cannot judge a text that is partly covered, so a style is tried up to three times.
-RUN = """async tries => {
+RUN = """async ([tries, runOnly]) => {
     function mark(part, rule, style) {
         const kind = `${rule} ${style}`;
         tries[kind] = (tries[kind] ?? 0) + 1;
@@ -67,6 +69,7 @@ RUN = """async tries => {
 
     axe.configure({rules: sampled.map(id => ({id, selector: `[data-${id}]`}))});
     const {passes, incomplete, violations} = await axe.run({
+        ...(runOnly && {runOnly}),
         preload: false,  // it would make requests
         rules: {region: {enabled: false}},  // slow, and never serious
         elementRef: true,
@@ -84,11 +87,11 @@ RUN = """async tries => {
 tries = Counter()
 
 
-def serious_findings(page):
+def serious_findings(page, only=None):
     """Each as a rule and an element."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE)
-    result = page.evaluate(RUN, dict(tries))
+    result = page.evaluate(RUN, [dict(tries), only])
     if not result["found"]:
         tries.update(3 * result["passed"] + result["undecided"])
     return result["found"]

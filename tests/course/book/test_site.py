@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from accessibility import MERGE_FORMULAS, SIMPLIFY, serious_findings
+from accessibility import MERGE_FORMULAS, RULES_OF_LOOKS, SIMPLIFY, serious_findings
 from playwright.sync_api import expect
 from seen import CHAPTERS, CUT_OFF_WITH_NO_CUE, DESKTOP, PAGES, PHONE, SETTLE, UNFOLD
 
@@ -42,7 +42,7 @@ def test_a_page_is_whole_and_accessible(built, visit, name):
     """A page that works from the disk, and asks only for the site's files, works from a server."""
     page = visit((built / "html" / name).as_uri(), color_scheme="light", has_touch=True, **DESKTOP)
     page.evaluate(SETTLE)
-    if Path(name).stem in CHAPTERS:
+    if is_chapter := Path(name).stem in CHAPTERS:
         urls = {request.url for request in page.requests() if request.url.startswith("file:")}
         first_load = sum(Path(url2pathname(urlsplit(url).path)).stat().st_size for url in urls)
         assert 1e6 < first_load < 3e6
@@ -54,7 +54,8 @@ def test_a_page_is_whole_and_accessible(built, visit, name):
     assert_nothing_is_cut_off(page)
     page.evaluate(MERGE_FORMULAS)
     show(page, "dark", PHONE)
-    assert serious_findings(page) == []
+    # A phone has its own menus. They are the same on every page, and the short pages check them.
+    assert serious_findings(page, RULES_OF_LOOKS if is_chapter else None) == []
     show(page, "light", DESKTOP)
     assert serious_findings(page) == []
 
