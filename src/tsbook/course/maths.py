@@ -12,24 +12,13 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 MATHJAX_PARTS = "output/chtml/fonts/woff-v2/*", "input/tex/extensions/*.js"
 # The menu loses the items that would load any other part. Screen readers still get MathML.
 # Its choices are stored under our own name, so that one made on another site cannot load them.
-# A page is slow to lay out once its formulas are set. So they wait for the other scripts and for
-# the common fonts, each of which would have the browser lay it out again.
-SETTINGS = """window.MathJax = {...window.MathJax, startup: {
-  ready() {
-    MathJax._.ui.menu.Menu.Menu.MENU_STORAGE = "tsbook-maths-menu";
-    MathJax.startup.defaultReady();
-    const menu = MathJax.startup.document.menu.menu;
-    menu.findID("Accessibility").hide();
-    menu.findID("Settings", "Renderer").hide();
-  },
-  async pageReady() {
-    document.head.append(MathJax.chtmlStylesheet());
-    const fonts = ["MJXZERO", "MJXTEX", "MJXTEX-I", "MJXTEX-S1", "MJXTEX-S2", "MJXTEX-S3"];
-    await Promise.allSettled([scriptsHaveRun, ...fonts.map(f => document.fonts.load(`1em ${f}`))]);
-    return MathJax.startup.defaultPageReady();
-  },
-}};
-const scriptsHaveRun = new Promise(done => addEventListener("DOMContentLoaded", done));
+MENU_SETTINGS = """window.MathJax = {...window.MathJax, startup: {ready() {
+  MathJax._.ui.menu.Menu.Menu.MENU_STORAGE = "tsbook-maths-menu";
+  MathJax.startup.defaultReady();
+  const menu = MathJax.startup.document.menu.menu;
+  menu.findID("Accessibility").hide();
+  menu.findID("Settings", "Renderer").hide();
+}}};
 """
 
 
@@ -45,7 +34,7 @@ def copy_mathjax(target: Path) -> None:
         copy = target / file.relative_to(source)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
-    script = SETTINGS.encode() + (source / "tex-chtml.js").read_bytes()
+    script = MENU_SETTINGS.encode() + (source / "tex-chtml.js").read_bytes()
     (target / "tex-chtml.js").write_bytes(script)
 
 
