@@ -13,7 +13,7 @@ from pathlib import Path
 
 INLINE = "module://matplotlib_inline.backend_inline"
 LIBRARIES = """arch ipykernel.kernelapp ipykernel.debugger matplotlib.pyplot
-    matplotlib.backends.backend_agg pandas.io.formats.style pvlib sklearn.ensemble
+    matplotlib.backends.backend_agg pandas.io.formats.style pvlib pytest sklearn.ensemble
     sklearn.linear_model statsmodels.api statsmodels.formula.api statsmodels.tsa.api
     tsbook.arima.model tsbook.backtesting.rolling tsbook.combination.automatic tsbook.plot.fits
     tsbook.selection.arima"""

@@ -53,7 +53,7 @@ def built(tmp_path_factory, worker_id):
     return SOURCES / "_build"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser(program):
     path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     expect.set_options(timeout=60_000)  # other tests share the cores

@@ -117,7 +117,8 @@ def test_nbval_goes_red_when_a_number_in_the_prose_changes(small_book):
     baseline = small_book / "tests" / "baseline" / "01-one.ipynb"
 
     edit(shutil.copy(baseline, baseline.with_stem("changed")), "2 / 3", "2.01 / 3")
-    command = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "-rA", "tests"]
+    command = [sys.executable, "-m", "pytest", "--disable-plugin-autoload", "-p", "nbval"]
+    command += ["--nbval", "--nbval-current-env", "-rA", "tests"]
     report = subprocess.run(command, cwd=small_book, capture_output=True, text=True).stdout
     assert "1 failed, 3 passed" in report and "-0.670" in report
     assert "FAILED tests/baseline/changed.ipynb::Cell 1" in report

@@ -14,18 +14,20 @@ FOLDERS = "assignments", "book", "questions"
 
 
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
+def library(tmp_path_factory):
+    """A folder in which the wheel is installed."""
     folder = tmp_path_factory.mktemp("wheel")
     make_wheel = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
     subprocess.run(make_wheel, cwd=SOURCES, check=True)
-    return next(folder.glob("*.whl"))
+    shutil.unpack_archive(next(folder.glob("*.whl")), folder / "installed", "zip")
+    compileall.compile_dir(folder / "installed", quiet=1)  # as pip does
+    return folder / "installed"
 
 
 @pytest.fixture
-def installed(wheel, tmp_path):
+def installed(library, tmp_path):
     """Runs the `tsbook` command of a wheel, and fails if that has to execute a page."""
-    shutil.unpack_archive(wheel, tmp_path / "installed", "zip")
-    compileall.compile_dir(tmp_path / "installed", quiet=1)  # as pip does
+    shutil.copytree(library, tmp_path / "installed")
 
     def tsbook(*arguments):
         script = "from tsbook.course import SOURCES, cli; print(SOURCES); cli.main()"

@@ -3,6 +3,7 @@
 import ast
 import re
 import tomllib
+from contextlib import closing, contextmanager
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -12,10 +13,11 @@ import pytest
 from classroom import Warm, needs_sandbox, solved
 
 from tsbook.course import SOURCES
-from tsbook.course.teaching.checks import faults
+from tsbook.course.teaching import checks
 from tsbook.course.teaching.judge import Names, judge
-from tsbook.course.teaching.own_data import PUBLIC_SECRET, set_up
+from tsbook.course.teaching.own_data import PUBLIC_SECRET, authors_code, set_up
 from tsbook.course.teaching.sandbox import Sandbox
+from tsbook.course.teaching.session import Session
 from tsbook.course.teaching.sources import read_assignment, read_source, role, student_copy
 from tsbook.course.teaching.submissions import as_notebook
 
@@ -99,12 +101,29 @@ def test_points_rubrics_and_attempts_are_complete(name):
     assert set().union(*lost) == ids(source, "test"), "each test must catch some mistake"
 
 
+@pytest.fixture(scope="module")
+def running_again(tmp_path_factory):
+    """In place of `running`. One Python in the sandbox imports the libraries for all solutions."""
+    with closing(Session(SANDBOX, str(tmp_path_factory.mktemp("scratch")))) as session:
+        session.remember("empty")
+
+        @contextmanager
+        def running(assignment, _):
+            with session.step():
+                session.ask("recall", "empty")
+            with authors_code(assignment):
+                yield session
+
+        yield running
+
+
 @needs_sandbox
 @pytest.mark.parametrize("name", NAMES)
-def test_the_solution_passes_and_junk_fails(name, monkeypatch):
+def test_the_solution_passes_and_junk_fails(name, running_again, monkeypatch):
+    monkeypatch.setattr(checks, "running", running_again)
     source, asked, ask = source_of(name), set(), Names.__missing__
     monkeypatch.setattr(Names, "__missing__", lambda self, key: asked.add(key) or ask(self, key))
-    assert faults(assignment_of(name), SANDBOX) == []
+    assert checks.faults(assignment_of(name), SANDBOX) == []
 
     # Any other name that a test took from the student would be theirs to forge.
     answers = [c.source for c in source.cells if c.cell_type == "code" and role(c) != "test"

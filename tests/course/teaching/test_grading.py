@@ -169,21 +169,26 @@ def test_a_changed_answer_keeps_its_mark_until_marked_again(frozen):
     assert (frozen / "out" / "grades-edited-1.csv").read_text() == "my own sums"
 
 
+# The process renames itself, so that a test can tell when it has reached the loop.
+STUCK = "import ctypes\nctypes.CDLL(None).prctl(15, b'stuck')\nwhile 1: 0"
+
+
+def is_stuck(process):
+    return alive(process) and process.name() == "stuck"
+
+
 @contextmanager
 def run_stuck_on_b(folder, *options):
     """A run that has graded student a, with the processes that are busy with b's endless loop."""
     hand_in(folder / "in" / "a" / "tiny.ipynb", tiny())
     for student in "bcd":  # each larger than a pipe holds
-        hand_in(folder / "in" / student / "x.ipynb", tiny(double="while 1: 0", why="x" * 200_000))
+        hand_in(folder / "in" / student / "x.ipynb", tiny(double=STUCK, why="x" * 200_000))
     command = [sys.executable, "-c", "from tsbook.course.cli import main; main()", "grade", "in"]
     command += ["--out", "out", "--jobs", "1", "--source", FROZEN / "source", *options]
     with psutil.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as run:
         family = []
         try:
-            while not list(folder.glob("out/results/*.json")) or not any(
-                "runner.py" in " ".join(child.cmdline()) and child.cpu_times().user > 1.5
-                for child in family
-            ):
+            while not list(folder.glob("out/results/*.json")) or not any(map(is_stuck, family)):
                 assert run.poll() is None
                 time.sleep(0.1)
                 family = run.children(recursive=True) if any(folder.glob("out/*/*.json")) else []
