@@ -13,22 +13,20 @@ from axe_playwright_python.sync_playwright import Axe
 AXE = Axe().axe_script
 # The other rules judge the markup, which is the same in both themes and at every width.
 RULES_OF_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
-# This changes the layout, so measure the page first.
-MERGE_FORMULAS = """() => {
-    // Each formula has the same markup, so a few are kept, with all that scroll.
-    const formulas = [...document.querySelectorAll('mjx-container:not(.too-wide, .too-wide *)')];
-    for (const formula of formulas.slice(3))
-        (formula.closest('span.math') ?? formula).replaceWith(formula.textContent.slice(0, 9));
-}"""
-# This keeps every width, so the page can still be measured.
+# This keeps every width that could be too great, so the page can still be measured.
 SIMPLIFY = """() => {
-    // A short formula fits any screen, so an empty box of its width will do.
-    const short = [...document.querySelectorAll('span.math mjx-container')].slice(3)
-        .map(part => [part, part.offsetWidth / parseFloat(getComputedStyle(part).fontSize)])
-        .filter(([_, ems]) => 0 < ems && ems < 8);
-    for (const [formula, ems] of short) {
-        formula.replaceChildren();
-        Object.assign(formula.style, {display: 'inline-block', width: `${ems}em`});
+    // Each formula has the same markup, so a few are kept whole.
+    const formulas = [...document.querySelectorAll('mjx-math:not([width])')].slice(3)
+        .map(part => [part, part.offsetWidth / parseFloat(getComputedStyle(part).fontSize)]);
+    for (const [formula, ems] of formulas.filter(([_, ems]) => ems > 0)) {
+        const inline = formula.closest('span.math');
+        if (inline && ems < 8 && !inline.closest('table')) {  // it fits any screen
+            inline.replaceWith(formula.parentElement.textContent.slice(0, 9));
+        } else {  // a formula never breaks, so a box of its width will do
+            formula.replaceChildren('x');
+            formula.style.width = `${ems}em`;
+            formula.parentElement.replaceChildren(formula);
+        }
     }
 
     const place = part => part && `${place(part.parentElement)} ${part.tagName}.${part.className}`;
@@ -84,14 +82,15 @@ RUN = """async ([tries, runOnly]) => {
             rule => rule.nodes.slice(0, 3).map(node => [rule.id, node.html.slice(0, 200)])),
     };
 }"""
-tries = Counter()
 
 
-def serious_findings(page, only=None):
-    """Each as a rule and an element."""
+def serious_findings(page, record, only=None):
+    """Each as a rule and an element. `record` is a file with a line for each try of a style."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE)
-    result = page.evaluate(RUN, [dict(tries), only])
-    if not result["found"]:
-        tries.update(3 * result["passed"] + result["undecided"])
+    with record.open("a+", encoding="utf-8") as file:
+        file.seek(0)
+        result = page.evaluate(RUN, [dict(Counter(file.read().splitlines())), only])
+        if not result["found"]:
+            file.writelines(f"{style}\n" for style in 3 * result["passed"] + result["undecided"])
     return result["found"]

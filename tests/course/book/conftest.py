@@ -42,10 +42,15 @@ def program():
 
 
 @pytest.fixture(scope="session")
-def built(tmp_path_factory, worker_id):
-    """The folder that `make book` writes, brought up to date by the first worker that needs it."""
+def shared(tmp_path_factory, worker_id):
+    """A folder for all the workers of this run."""
     own = tmp_path_factory.getbasetemp()
-    shared = own if worker_id == "master" else own.parent
+    return own if worker_id == "master" else own.parent
+
+
+@pytest.fixture(scope="session")
+def built(shared):
+    """The folder that `make book` writes, brought up to date by the first worker that needs it."""
     with FileLock(shared / "built.lock"):
         if not (shared / "built").exists():
             build.html(SOURCES, SOURCES / "_build")
@@ -59,7 +64,8 @@ def browser(program):
     expect.set_options(timeout=60_000)  # other tests share the cores
     with sync_playwright() as playwright:
         # A page lives for seconds, too short a time to repay optimising its scripts.
-        scripts = "--max-opt=1 --single-threaded --min-semi-space-size=64"
+        scripts = "--max-opt=1 --always-sparkplug --no-flush-bytecode --single-threaded"
+        scripts += " --min-semi-space-size=64 --initial-old-space-size=256"
         options = ["--disable-gpu", f"--js-flags={scripts}"]
         options.append(
             "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"

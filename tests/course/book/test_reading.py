@@ -6,9 +6,10 @@ import shutil
 import subprocess
 
 import pytest
+from accessibility import SIMPLIFY
 from PIL import Image, ImageStat
 from playwright.sync_api import expect
-from seen import CUT_OFF_WITH_NO_CUE, PHONE, UNFOLD, words_in_the_margin
+from seen import CUT_OFF_WITH_NO_CUE, PHONE, SETTLE, UNFOLD, words_in_the_margin
 
 from tsbook.course import SOURCES
 from tsbook.course.book import build
@@ -156,6 +157,14 @@ def test_on_a_phone_formulas_and_tables_fit_or_say_that_they_scroll(site, visit)
     page.set_viewport_size({"width": 1280, "height": 700})
     expect(page.locator("#equation-eq-01-scrolls .too-wide")).to_have_count(0)
     assert narrow <= page_column < shrunk.bounding_box()["width"]
+
+    # The tests of the book's own pages rely on boxes that shrink and scroll as the formulas do.
+    page.evaluate(SIMPLIFY)
+    page.set_viewport_size(PHONE["viewport"])
+    page.evaluate(SETTLE)
+    expect(page.locator("#wide-things .too-wide")).to_have_count(3)
+    assert shrunk.inner_text() == "x"
+    assert shrunk.bounding_box()["width"] == pytest.approx(narrow, abs=2)
 
 
 def test_figures_have_sizes_suit_the_dark_theme_and_enlarge(site, visit):

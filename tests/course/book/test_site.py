@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from accessibility import MERGE_FORMULAS, RULES_OF_LOOKS, SIMPLIFY, serious_findings
+from accessibility import RULES_OF_LOOKS, SIMPLIFY, serious_findings
 from playwright.sync_api import expect
 from seen import CHAPTERS, CUT_OFF_WITH_NO_CUE, DESKTOP, PAGES, PHONE, SETTLE, UNFOLD
 
@@ -23,11 +23,9 @@ FAULTS = """() => {
 }"""
 
 
-def show(page, scheme, device):
-    page.emulate_media(color_scheme=scheme)
-    page.set_viewport_size(device["viewport"])
-    page.evaluate(SETTLE)
-    assert page.locator("html").get_attribute("data-theme") == scheme
+@pytest.fixture
+def styles(shared):
+    return shared / "styles-tried.txt"
 
 
 def assert_nothing_is_cut_off(page):
@@ -38,7 +36,7 @@ def assert_nothing_is_cut_off(page):
 
 
 @pytest.mark.parametrize("name", [*PAGES, "search.html", "genindex.html"])
-def test_a_page_is_whole_and_accessible(built, visit, name):
+def test_a_page_is_whole_and_accessible(built, visit, styles, name):
     """A page that works from the disk, and asks only for the site's files, works from a server."""
     page = visit((built / "html" / name).as_uri(), color_scheme="light", has_touch=True, **DESKTOP)
     page.evaluate(SETTLE)
@@ -50,24 +48,26 @@ def test_a_page_is_whole_and_accessible(built, visit, name):
     assert page.locator("mjx-merror, [mathcolor=red], .math:not(:has(mjx-container))").count() == 0
     assert_nothing_is_cut_off(page)
     page.evaluate(SIMPLIFY)
-    show(page, "light", PHONE)
+    page.evaluate(SETTLE)
+    assert page.locator("html").get_attribute("data-theme") == "light"
+    assert serious_findings(page, styles) == []
+
+    page.emulate_media(color_scheme="dark")
+    page.set_viewport_size(PHONE["viewport"])
+    page.evaluate(SETTLE)
+    assert page.locator("html").get_attribute("data-theme") == "dark"
     assert_nothing_is_cut_off(page)
-    page.evaluate(MERGE_FORMULAS)
-    show(page, "dark", PHONE)
     # A phone has its own menus. They are the same on every page, and the short pages check them.
-    assert serious_findings(page, RULES_OF_LOOKS if is_chapter else None) == []
-    show(page, "light", DESKTOP)
-    assert serious_findings(page) == []
+    assert serious_findings(page, styles, RULES_OF_LOOKS if is_chapter else None) == []
 
 
-def test_the_accessibility_check_finds_faults_deep_in_a_chapter(served, visit):
+def test_the_accessibility_check_finds_faults_deep_in_a_chapter(served, visit, styles):
     page = visit(f"{served}book/01-random-walks.html")
     page.evaluate(UNFOLD)
     page.evaluate(SIMPLIFY)
-    page.evaluate(MERGE_FORMULAS)
-    assert serious_findings(page) == []  # so the page's own styles are now skipped
+    assert serious_findings(page, styles) == []  # so the page's own styles are now skipped
     page.evaluate(FAULTS)
-    found = serious_findings(page)
+    found = serious_findings(page, styles)
     assert {rule for rule, _ in found} >= {"color-contrast", "link-name", "link-in-text-block"}
     assert all(any(html.startswith(tag) for _, html in found) for tag in ("<img", "<p", "<span"))
 
