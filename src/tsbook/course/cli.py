@@ -24,12 +24,15 @@ def _do_without(*modules: str) -> None:
         sys.modules.setdefault(module, None)  # type: ignore[arg-type]
 
 
+def _collect_garbage_seldom() -> None:
+    """Sphinx and nbgrader load a million small objects, and searching them for cycles is slow."""
+    gc.set_threshold(1_400_000, 0, 0)  # each search then covers the older objects too
+
+
 def _build(options: argparse.Namespace) -> None:
     if find_spec("jupyter_book") is None:
         raise CourseError('Building needs the book extra. In a checkout: pip install ".[book]"')
-    # Sphinx loads a million small objects, and searching them for cycles doubles its time.
-    # So search seldom, but then among the older objects too.
-    gc.set_threshold(1_400_000, 0, 0)
+    _collect_garbage_seldom()
     _do_without("jupyter_server")  # jupytext would load it to serve notebooks
     from .book import build
 
@@ -40,6 +43,7 @@ def _build(options: argparse.Namespace) -> None:
 
 
 def _notebooks(options: argparse.Namespace) -> None:
+    _collect_garbage_seldom()
     from .book.notebooks import write_notebooks
 
     write_notebooks(options.folder)
@@ -54,6 +58,7 @@ def _prepare_to_teach() -> None:
 
 def _release(options: argparse.Namespace) -> None:
     _prepare_to_teach()
+    _collect_garbage_seldom()
     from .teaching.release import release
 
     source = options.source.resolve()

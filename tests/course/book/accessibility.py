@@ -1,9 +1,9 @@
 """axe's serious findings on a page.
 
 axe's time grows with the number of elements. Four in five of a chapter's are parts of formulas or
-repeats of a coloured word of code, so those are merged before it looks. Its two rules about colour
-take most of the rest, and they give one verdict on all text that is styled alike. So they skip a
-style that has passed, on any page.
+repeats of a coloured word of code, so all but a few of each kind become plain text before it looks.
+Its two rules about colour take most of the rest, and they give one verdict on all text that is
+styled alike. So they skip a style that has passed, on any page.
 """
 
 from collections import Counter
@@ -11,8 +11,6 @@ from collections import Counter
 from axe_playwright_python.sync_playwright import Axe
 
 AXE = Axe().axe_script
-# The other rules judge the markup, which is the same in both themes and at every width.
-RULES_OF_LOOKS = ["color-contrast", "link-in-text-block", "scrollable-region-focusable"]
 # This keeps every width that could be too great, so the page can still be measured.
 SIMPLIFY = """() => {
     // Each formula has the same markup, so a few are kept whole.
@@ -41,7 +39,7 @@ SIMPLIFY = """() => {
     }
 }"""
 # axe cannot judge a text that is partly covered, so a style is tried up to three times.
-RUN = """async ([tries, runOnly]) => {
+RUN = """async tries => {
     function mark(part, rule, style) {
         const kind = `${rule} ${style}`;
         tries[kind] = (tries[kind] ?? 0) + 1;
@@ -67,7 +65,6 @@ RUN = """async ([tries, runOnly]) => {
 
     axe.configure({rules: sampled.map(id => ({id, selector: `[data-${id}]`}))});
     const {passes, incomplete, violations} = await axe.run({
-        ...(runOnly && {runOnly}),
         preload: false,  // it would make requests
         rules: {region: {enabled: false}},  // slow, and never serious
         elementRef: true,
@@ -84,13 +81,13 @@ RUN = """async ([tries, runOnly]) => {
 }"""
 
 
-def serious_findings(page, record, only=None):
+def serious_findings(page, record):
     """Each as a rule and an element. `record` is a file with a line for each try of a style."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE)
     with record.open("a+", encoding="utf-8") as file:
         file.seek(0)
-        result = page.evaluate(RUN, [dict(Counter(file.read().splitlines())), only])
+        result = page.evaluate(RUN, dict(Counter(file.read().splitlines())))
         if not result["found"]:
             file.writelines(f"{style}\n" for style in 3 * result["passed"] + result["undecided"])
     return result["found"]

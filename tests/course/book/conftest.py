@@ -8,6 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
+from seen import DESKTOP
 
 from tsbook.course import SOURCES
 from tsbook.course.book import build
@@ -87,32 +88,60 @@ def served(built):
         server.shutdown()
 
 
+class Tab:
+    """A browser tab that notes every error, and every request for what is not the site's."""
+
+    def __init__(self, browser, **options):
+        self.faults, self.requested = [], []
+        self.page = browser.new_page(**options)
+        self.page.set_default_timeout(120_000)
+        self.page.on("request", self._note_request)
+        self.page.on("console", lambda line: line.type == "error" and self.faults.append(line.text))
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+
+    def _note_request(self, request):
+        self.requested.append(request.url)
+        if not request.url.startswith((self._home, "data:", "blob:")):
+            self.faults.append(f"request to {request.url}")
+
+    def open(self, url):
+        """The page, with its mathematics set."""
+        self._home = re.match(r".*/(html|slides)/", url)[0]
+        self.page.goto(url)
+        self.page.evaluate("window.MathJax?.startup?.promise")
+        return self.page
+
+
 @pytest.fixture
 def visit(browser):
-    """Opens a page with its mathematics set, and fails on an error or a request to another host."""
-    contexts, faults = [], []
+    """Opens a page as a new reader would, and fails on an error or a request to another host."""
+    tabs = []
 
     def open_page(url, **options):
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(120_000)
-        home = re.match(r".*/(html|slides)/", url)[0]
-
-        def check(request):
-            if not request.url.startswith((home, "data:", "blob:")):
-                faults.append(f"request to {request.url}")
-
-        page.on("request", check)
-        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.goto(url)
-        page.evaluate("window.MathJax?.startup?.promise")
-        return page
+        tabs.append(Tab(browser, **options))
+        return tabs[-1].open(url)
 
     yield open_page
-    for context in contexts:
-        context.close()
-    assert not faults
+    for each in tabs:
+        each.page.close()
+    assert not [fault for each in tabs for fault in each.faults]
+
+
+@pytest.fixture(scope="session")
+def kept_tab(browser):
+    return Tab(browser, has_touch=True)
+
+
+@pytest.fixture
+def tab(kept_tab):
+    """One tab for a long run of pages, in which the site's scripts are compiled only once."""
+    kept_tab.faults.clear()
+    kept_tab.requested.clear()
+    yield kept_tab
+    kept_tab.page.goto("about:blank")
+    kept_tab.page.emulate_media(color_scheme="light")
+    kept_tab.page.set_viewport_size(DESKTOP["viewport"])
+    assert not kept_tab.faults
 
 
 @pytest.fixture

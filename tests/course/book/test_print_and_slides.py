@@ -31,8 +31,8 @@ def decks(built):
 
 
 @pytest.mark.parametrize("chapter", [page.stem for page in pages.chapters(SOURCES)])
-def test_nothing_overflows_a_slide(decks, visit, chapter):
-    page = visit((decks / f"{chapter}.html").as_uri(), viewport={"width": 1280, "height": 720})
+def test_nothing_overflows_a_slide(decks, tab, chapter):
+    page = tab.open((decks / f"{chapter}.html").as_uri())
     assert page.locator("main > section").count() >= 15
     assert page.locator("mjx-merror, [mathcolor=red]").count() == 0
     assert not re.findall(r"\$\$|\\[(\[]|\{\w+\}`", page.locator("main").text_content())

@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from accessibility import RULES_OF_LOOKS, SIMPLIFY, serious_findings
+from accessibility import SIMPLIFY, serious_findings
 from playwright.sync_api import expect
-from seen import CHAPTERS, CUT_OFF_WITH_NO_CUE, DESKTOP, PAGES, PHONE, SETTLE, UNFOLD
+from seen import CHAPTERS, CUT_OFF_WITH_NO_CUE, PAGES, PHONE, SETTLE, UNFOLD
 
 FAULTS = """() => {
     const last = selector => [...document.querySelectorAll(`article ${selector}`)].at(-1);
@@ -36,12 +36,12 @@ def assert_nothing_is_cut_off(page):
 
 
 @pytest.mark.parametrize("name", [*PAGES, "search.html", "genindex.html"])
-def test_a_page_is_whole_and_accessible(built, visit, styles, name):
+def test_a_page_is_whole_and_accessible(built, tab, styles, name):
     """A page that works from the disk, and asks only for the site's files, works from a server."""
-    page = visit((built / "html" / name).as_uri(), color_scheme="light", has_touch=True, **DESKTOP)
+    page = tab.open((built / "html" / name).as_uri())
     page.evaluate(SETTLE)
-    if is_chapter := Path(name).stem in CHAPTERS:
-        urls = {request.url for request in page.requests() if request.url.startswith("file:")}
+    if Path(name).stem in CHAPTERS:
+        urls = {url for url in tab.requested if url.startswith("file:")}
         first_load = sum(Path(url2pathname(urlsplit(url).path)).stat().st_size for url in urls)
         assert 1e6 < first_load < 3e6
     page.evaluate(UNFOLD)
@@ -57,8 +57,7 @@ def test_a_page_is_whole_and_accessible(built, visit, styles, name):
     page.evaluate(SETTLE)
     assert page.locator("html").get_attribute("data-theme") == "dark"
     assert_nothing_is_cut_off(page)
-    # A phone has its own menus. They are the same on every page, and the short pages check them.
-    assert serious_findings(page, styles, RULES_OF_LOOKS if is_chapter else None) == []
+    assert serious_findings(page, styles) == []
 
 
 def test_the_accessibility_check_finds_faults_deep_in_a_chapter(served, visit, styles):

@@ -4,6 +4,8 @@ import csv
 import os
 import re
 import shutil
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 
 import nbformat
@@ -12,7 +14,7 @@ import warm
 
 from tsbook.course.cli import main
 from tsbook.course.teaching.sandbox import RUNNER, Sandbox
-from tsbook.course.teaching.sources import read_source, student_copy
+from tsbook.course.teaching.sources import read_assignment, student_copy
 
 FROZEN = Path(__file__).with_name("format-1")
 needs_sandbox = pytest.mark.skipif(
@@ -46,9 +48,14 @@ def fill_in(notebook, source, answers=None):
     return notebook
 
 
+@cache
+def _tiny():
+    return read_assignment(FROZEN / "source" / "tiny.md")
+
+
 def tiny(**answers):
     """The tiny assignment, solved apart from `answers`."""
-    return solved("tiny", read_source(FROZEN / "source" / "tiny.md"), answers)
+    return fill_in(deepcopy(_tiny().copy), _tiny().source, answers)
 
 
 def hand_in(path, content):
