@@ -11,8 +11,11 @@ import nbval.kernel
 import pytest
 import warm
 from hypothesis import settings
+from jupyter_client import KernelManager
 from jupyter_client.provisioning import local_provisioner
 from nbval.plugin import IPyNbCell, IPyNbFile
+
+from tsbook.course.book.channels import kernel_address
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # tests run side by side
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -24,6 +27,7 @@ gc.set_threshold(1_400_000, 0, 0)  # frequent searches for cycles double the tim
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
 settings.load_profile("seeded")
 nbval.kernel.pformat = id  # it would lay out every message, for a log that is not kept
+nbval.kernel.KernelManager = lambda **options: KernelManager(**options, **kernel_address())
 if sys.platform == "linux":
     local_provisioner.launch_kernel = warm.launch_kernel
 

@@ -1,11 +1,13 @@
 """From a chapter's source to its page, on a book of two tiny chapters."""
 
 import shutil
+import socket
 import subprocess
 import sys
 
 import nbformat
 import pytest
+from jupyter_client.connect import LocalPortCache
 
 from tsbook.course import SOURCES, CourseError
 from tsbook.course.book import baselines, build, execution, notebooks, pages
@@ -100,6 +102,17 @@ def test_a_failure_names_the_chapter_and_the_cell(small_book, old, new, message)
     with pytest.raises(CourseError, match=message):
         execution.execute([small_book / "book" / "02-two.md"], small_book / "cache")
     assert not list((small_book / "cache").iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems use Jupyter's ports")
+def test_a_page_runs_though_the_ports_picked_for_its_kernel_are_taken(small_book, monkeypatch):
+    page = small_book / "book" / "01-one.md"
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        monkeypatch.setattr(LocalPortCache, "find_available_port", lambda *_: port)
+        monkeypatch.setattr(LocalPortCache, "return_port", lambda *_: None)
+        file = execution.execute([page], small_book / "cache")[page]
+    assert execution.finished(page, file).cells[-1].source == "The answer is −0.667."
 
 
 def test_a_broken_link_fails_every_build_until_it_is_mended(small_book):

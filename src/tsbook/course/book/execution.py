@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 from .. import CourseError
 from ..saving import digest, notebook_text, replace_file
 from . import beside, pages, solutions
+from .channels import kernel_address
 
 PACKAGE = Path(__file__).parents[2]
 LIBRARIES = (
@@ -131,7 +132,8 @@ def _run(page: Path, notebook: NotebookNode, file: Path) -> float:
             raise CourseError("It gave a warning:\n" + "".join(warned))
 
     # With no folders to search, the kernel is this interpreter whatever else is installed.
-    kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    specs = KernelSpecManager(kernel_dirs=[])
+    kernel = AsyncKernelManager(kernel_spec_manager=specs, **kernel_address())
     client = NotebookClient(
         program,
         kernel,
