@@ -70,6 +70,19 @@ def test_the_search_index_follows_an_edit_and_is_otherwise_kept(small_book):
     assert '"zebra"' not in index().read_text(encoding="utf-8")
 
 
+def test_a_corrected_reference_reaches_the_bibliography(small_book):
+    def page():
+        site = build.html(small_book, small_book / "_build").parent
+        return (site / "book" / "index.html").read_text(encoding="utf-8")
+
+    works = small_book / "book" / "references.bib"
+    works.write_text("@book{t, author={{An Office}}, title={Tdies}, publisher={P}, year=1927}")
+    (small_book / "book" / "index.md").write_text("# Small\n\n{cite}`t`\n\n```{bibliography}\n```")
+    assert "Tdies" in page()
+    edit(works, "Tdies", "Tides")
+    assert "Tides" in page()
+
+
 def test_a_page_is_parsed_only_after_an_edit_and_then_once(small_book, monkeypatch):
     paths, cache, parsed = pages.chapters(small_book), small_book / "cache", []
     execution.execute(paths, cache)

@@ -5,8 +5,6 @@ from typing import Any
 
 import nbformat
 from docutils import nodes
-from pybtex.backends.plaintext import Backend
-from pybtex.plugin import register_plugin
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
@@ -81,11 +79,10 @@ def builder_digest() -> str:
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
+    app.setup_extension(f"{__package__}.bibliography")
     app.setup_extension(f"{__package__}.course")
     app.setup_extension(f"{__package__}.saved_state")
     app.add_config_value("tsbook_builder", builder_digest(), "env")
-    # Otherwise every installed package is searched for this, once for each citation.
-    register_plugin("pybtex.backends", "plaintext", Backend, force=True)
     app.connect("env-get-outdated", execute_pages)
     app.connect("env-get-outdated", renumbered_pages)
     app.connect("doctree-read", name_chapters)
