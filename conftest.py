@@ -6,6 +6,8 @@ import os
 import re
 import sys
 from decimal import Decimal
+from functools import cache
+from importlib import metadata
 
 import nbval.kernel
 import pytest
@@ -26,6 +28,8 @@ os.environ["PYDEVD_DISABLE_FILE_VALIDATION"] = "1"  # or a kernel prints advice 
 gc.set_threshold(1_400_000, 0, 0)  # frequent searches for cycles double the time of a build
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30)
 settings.load_profile("seeded")
+# Every build of a small book would search all the installed packages several times.
+metadata.entry_points, metadata.version = cache(metadata.entry_points), cache(metadata.version)
 nbval.kernel.pformat = id  # it would lay out every message, for a log that is not kept
 nbval.kernel.KernelManager = lambda **options: KernelManager(**options, **kernel_address())
 if sys.platform == "linux":

@@ -150,6 +150,9 @@ def small_book(tmp_path):
     root = tmp_path / "small"
     shutil.copytree(SOURCES / "book", root / "book", ignore=shutil.ignore_patterns("*.md"))
     shutil.copy(SOURCES / "_config.yml", root)
+    works = root / "book" / "references.bib"  # slow to parse, and the tests cite only this
+    entry = re.search(r"(?ms)^@\w+\{wilks1938,.*?(?=^@|\Z)", works.read_text(encoding="utf-8"))
+    works.write_text(entry[0], encoding="utf-8")
     (root / "tests" / "baseline").mkdir(parents=True)
     (root / "book" / "index.md").write_text("# Small\n")
     for name in "01-one", "02-two":

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from classroom import FROZEN, hand_in, needs_sandbox, read_grades, tiny
+from matplotlib import get_cachedir
 from nbformat import v4
 
 from tsbook.course.teaching.judge import run_visible
@@ -145,6 +146,7 @@ double = lambda x: x + x
 """
     hand_in(tmp_path / "in" / "a" / "tiny.ipynb", tiny(double=probe))
     command = [environment / "bin" / "python", "-c", "from tsbook.course.cli import main; main()"]
+    shutil.copytree(get_cachedir(), tmp_path / ".cache" / "matplotlib")  # or it lists the fonts
     settings = {"HOME": str(tmp_path), "PATH": "/usr/bin", "TOKEN": "secret"}
     subprocess.run(
         [*command, "grade", "in", "--out", "out"], cwd=tmp_path, env=settings, check=True
