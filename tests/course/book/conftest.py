@@ -137,10 +137,10 @@ def tab(kept_tab):
     """One tab for a long run of pages, in which the site's scripts are compiled only once."""
     kept_tab.faults.clear()
     kept_tab.requested.clear()
-    yield kept_tab
-    kept_tab.page.goto("about:blank")
     kept_tab.page.emulate_media(color_scheme="light")
     kept_tab.page.set_viewport_size(DESKTOP["viewport"])
+    yield kept_tab
+    kept_tab.page.goto("about:blank")
     assert not kept_tab.faults
 
 
