@@ -225,6 +225,12 @@ def test_statsmodels_agrees_at_our_coefficients(unit, gaps):
     assert_allclose(theirs.fittedvalues[fit.resid.index], fit.fittedvalues, 1e-5)
 
 
+def test_statsmodels_agrees_on_a_long_seasonal_series():
+    y = np.random.default_rng(0).normal(size=1512)
+    fit = fit_arima(y[12:] + 0.5 * y[11:-1] + 0.4 * y[:-12], (2, 0, 0), (1, 0, 0, 12))
+    assert fit.to_statsmodels().llf == pytest.approx(fit.llf, abs=1e-4)
+
+
 def test_statsmodels_gets_the_constant_and_regressors():
     fit = fit_arima(ICE["cons"], (1, 0, 0), exog=ICE[["price", "temp"]])
     theirs = fit.to_statsmodels()
@@ -304,11 +310,12 @@ def test_bad_input_is_refused_in_words(y, arguments, message):
         fit_arima(y, **{"order": (1, 0, 0), **arguments})
 
 
+@pytest.mark.parametrize("n, period", [(40, 4), (300, 24)])
 @given(st.tuples(*[st.integers(0, 2)] * 4), st.integers(0, 1000))
-def test_the_gradient_is_the_slope_of_the_deviance(orders, seed):
+def test_the_gradient_is_the_slope_of_the_deviance(n, period, orders, seed):
     rng = np.random.default_rng(seed)
     likelihood = FilteredLikelihood(
-        rng.normal(size=(2, 40)), np.array([5, 38]), np.ones(1), orders, 4
+        rng.normal(size=(2, n)), np.array([5, 38]), np.ones(1), orders, period
     )
     x = rng.uniform(-0.45, 0.45, sum(orders))
     slopes = [

@@ -162,7 +162,7 @@ class FilteredLikelihood(Likelihood):
             by_ar = by_determinant + np.correlate(by_e[p:size], filtered[:-1])
             by_ar -= np.bincount(self.hankel_lags, v.T.dot(by_excess).ravel())[1 : p + 1]
             by_phi, by_Phi = self._by_factor(by_ar, phi, Phi)
-            by_filtered = np.correlate(by_e, ar)
+            by_filtered = product(by_e, ar[::-1])[p : size + p]
             by_filtered -= np.bincount(self.first.ravel(), by_excess.dot(H).ravel(), size)
         if q:
             # The transpose of a filter is the same filter, run backwards in time.

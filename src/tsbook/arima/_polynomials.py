@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache, reduce
 
 import numpy as np
+from scipy.linalg.blas import daxpy
 from scipy.linalg.lapack import dtbtrs
 
 Orders = tuple[int, int, int, int]  # p, q, P, Q
@@ -53,7 +54,13 @@ def product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return b
     if b is ONE:
         return a
-    return np.convolve(a, b)
+    if len(a) < 1000 or len(b) < 13:
+        return np.convolve(a, b)
+    # A seasonal polynomial is mostly zeros, so a long series is added once for each other term.
+    total = np.zeros(len(a) + len(b) - 1)
+    for lag in np.flatnonzero(b).tolist():
+        total = daxpy(a, total, a=b[lag], n=len(a), offy=lag)
+    return total
 
 
 @cache
