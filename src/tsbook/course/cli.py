@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from . import SOURCES, CourseError
+from .tuning import do_without, tune_for_many_notebooks
 
 TEACH_EXTRA = (
     *("bs4", "jinja2", "jupytext", "markdown_it", "mdit_py_plugins", "nbgrader", "nh3"),
@@ -18,22 +19,11 @@ TEACH_EXTRA = (
 )
 
 
-def _do_without(*modules: str) -> None:
-    """Make these slow, optional imports fail at once, as if they were not installed."""
-    for module in modules:
-        sys.modules.setdefault(module, None)  # type: ignore[arg-type]
-
-
-def _collect_garbage_seldom() -> None:
-    """Sphinx and nbgrader load a million small objects, and searching them for cycles is slow."""
-    gc.set_threshold(1_400_000, 0, 0)  # each search then covers the older objects too
-
-
 def _build(options: argparse.Namespace) -> None:
     if find_spec("jupyter_book") is None:
         raise CourseError('Building needs the book extra. In a checkout: pip install ".[book]"')
-    _collect_garbage_seldom()
-    _do_without("jupyter_server")  # jupytext would load it to serve notebooks
+    tune_for_many_notebooks()
+    do_without("jupyter_server")  # jupytext would load it to serve notebooks
     from .book import build
 
     out = options.out.resolve()
@@ -43,7 +33,7 @@ def _build(options: argparse.Namespace) -> None:
 
 
 def _notebooks(options: argparse.Namespace) -> None:
-    _collect_garbage_seldom()
+    tune_for_many_notebooks()
     from .book.notebooks import write_notebooks
 
     write_notebooks(options.folder)
@@ -58,7 +48,7 @@ def _prepare_to_teach() -> None:
 
 def _release(options: argparse.Namespace) -> None:
     _prepare_to_teach()
-    _collect_garbage_seldom()
+    tune_for_many_notebooks()
     from .teaching.release import release
 
     source = options.source.resolve()
@@ -172,7 +162,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: list[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
-    _do_without("rfc3987_syntax", "isoduration")  # jsonschema would load them, for no notebook
+    do_without("rfc3987_syntax", "isoduration")  # jsonschema would load them, for no notebook
     atexit.register(gc.freeze)  # skips a last search for cycles, which takes as long
     try:
         options.run(options)
