@@ -183,8 +183,11 @@ def run_stuck_on_b(folder, *options):
     hand_in(folder / "in" / "a" / "tiny.ipynb", tiny())
     for student in "bcd":  # each larger than a pipe holds
         hand_in(folder / "in" / student / "x.ipynb", tiny(double=STUCK, why="x" * 200_000))
-    command = [sys.executable, "-c", "from tsbook.course.cli import main; main()", "grade", "in"]
-    command += ["--out", "out", "--jobs", "1", "--source", FROZEN / "source", *options]
+    # A shell starts a background job with Ctrl-C ignored, and its children inherit that.
+    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    script += "from tsbook.course.cli import main; main()"
+    command = [sys.executable, "-c", script, "grade", "in", "--out", "out", "--jobs", "1"]
+    command += ["--source", FROZEN / "source", *options]
     with psutil.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as run:
         family = []
         try:
