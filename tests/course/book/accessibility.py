@@ -63,7 +63,7 @@ RUN = """async tries => {
         for (const child of part.children) visit(child, behind, text);
     })(document.body, '', '');
 
-    axe.configure({rules: sampled.map(id => ({id, selector: `[data-${id}]`}))});
+    axe.configure({noHtml: true, rules: sampled.map(id => ({id, selector: `[data-${id}]`}))});
     const {passes, incomplete, violations} = await axe.run({
         preload: false,  // it would make requests
         rules: {region: {enabled: false}},  // slow, and never serious
@@ -76,7 +76,8 @@ RUN = """async tries => {
         passed: styles(passes),
         undecided: styles(incomplete),
         found: violations.filter(rule => ['serious', 'critical'].includes(rule.impact)).flatMap(
-            rule => rule.nodes.slice(0, 3).map(node => [rule.id, node.html.slice(0, 200)])),
+            rule => rule.nodes.slice(0, 3).map(
+                node => [rule.id, node.element.outerHTML.slice(0, 200)])),
     };
 }"""
 

@@ -28,11 +28,15 @@ def styles(shared):
     return shared / "styles-tried.txt"
 
 
+def count(page, selector):
+    """A locator would first walk the whole page in search of shadow roots."""
+    return page.evaluate("selector => document.querySelectorAll(selector).length", selector)
+
+
 def assert_nothing_is_cut_off(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert page.evaluate(CUT_OFF_WITH_NO_CUE) == []
-    equations = page.locator("div.math").count()
-    assert page.locator("div.math .too-wide").count() <= math.ceil(equations / 10)
+    assert count(page, "div.math .too-wide") <= math.ceil(count(page, "div.math") / 10)
 
 
 @pytest.mark.parametrize("name", [*PAGES, "search.html", "genindex.html"])
@@ -45,17 +49,17 @@ def test_a_page_is_whole_and_accessible(built, tab, styles, name):
         first_load = sum(Path(url2pathname(urlsplit(url).path)).stat().st_size for url in urls)
         assert 1e6 < first_load < 3e6
     page.evaluate(UNFOLD)
-    assert page.locator("mjx-merror, [mathcolor=red], .math:not(:has(mjx-container))").count() == 0
+    assert count(page, "mjx-merror, [mathcolor=red], .math:not(:has(mjx-container))") == 0
     assert_nothing_is_cut_off(page)
     page.evaluate(SIMPLIFY)
     page.evaluate(SETTLE)
-    assert page.locator("html").get_attribute("data-theme") == "light"
+    assert page.evaluate("document.documentElement.dataset.theme") == "light"
     assert serious_findings(page, styles) == []
 
     page.emulate_media(color_scheme="dark")
     page.set_viewport_size(PHONE["viewport"])
     page.evaluate(SETTLE)
-    assert page.locator("html").get_attribute("data-theme") == "dark"
+    assert page.evaluate("document.documentElement.dataset.theme") == "dark"
     assert_nothing_is_cut_off(page)
     assert serious_findings(page, styles) == []
 
