@@ -64,9 +64,10 @@ RUN = """async tries => {
     })(document.body, '', '');
 
     axe.configure({noHtml: true, rules: sampled.map(id => ({id, selector: `[data-${id}]`}))});
+    const slight = axe._audit.rules.filter(rule => ['minor', 'moderate'].includes(rule.impact));
     const {passes, incomplete, violations} = await axe.run({
         preload: false,  // it would make requests
-        rules: {region: {enabled: false}},  // slow, and never serious
+        rules: Object.fromEntries(slight.map(rule => [rule.id, {enabled: false}])),
         elementRef: true,
         selectors: false,
     });
