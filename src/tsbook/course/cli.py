@@ -34,6 +34,7 @@ def _build(options: argparse.Namespace) -> None:
 
 def _notebooks(options: argparse.Namespace) -> None:
     tune_for_many_notebooks()
+    do_without("jupyter_server")
     from .book.notebooks import write_notebooks
 
     write_notebooks(options.folder)

@@ -38,9 +38,10 @@ def as_system(columns: Iterable[tuple[Any, Data]]) -> tuple[pd.DataFrame, Timeli
     return table, timeline
 
 
-def standardised(table: pd.DataFrame) -> pd.DataFrame:
+def standardised(table: pd.DataFrame) -> np.ndarray:
     """Columns with mean 0 and variance 1, so that no choice of units can cost precision."""
-    return (table - table.mean()) / table.std()
+    values = table.to_numpy()
+    return (values - values.mean(axis=0)) / values.std(axis=0, ddof=1)
 
 
 def require_rows(rows: int, lags: int, coefficients: int, spare: int) -> None:

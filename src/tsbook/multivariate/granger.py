@@ -40,7 +40,7 @@ def granger_test(
     table, timeline = as_system([("effect", effect), ("cause", cause), *others])
     width = table.shape[1]
     require_rows(len(table), lags + 1, 1 + width * (lags + 1), spare=3)
-    values = standardised(table).to_numpy()
+    values = standardised(table)
     if unit_roots is None:
         unit_roots = any(_may_have_unit_root(column, lags) for column in values.T)
 

@@ -75,7 +75,7 @@ def johansen_test(
         )
 
     model = _ErrorCorrection(n, lags, deterministic, seasons)
-    values = standardised(table).to_numpy()
+    values = standardised(table)
     eigenvalues, traces = model.trace_statistics(values)
     generator = np.random.default_rng(rng)
     batches = np.array_split(np.arange(draws), min(1 + cells * draws // BATCH_CELLS, draws))

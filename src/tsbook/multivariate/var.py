@@ -137,7 +137,7 @@ class VarModel(Model[VarFit]):
         table, _ = as_system((name, column.to_numpy()) for name, column in columns)
         width = table.shape[1]
         require_rows(len(table), lags, 1 + width * lags, spare=width + 2)
-        system = VAR(standardised(table).to_numpy())
+        system = VAR(standardised(table))
         if self.ic:
             lags = max(system.select_order(lags).selected_orders[self.ic], 1)
         return VarFit(self, sample, transform, table, system.fit(lags))
