@@ -23,7 +23,6 @@ def _build(options: argparse.Namespace) -> None:
     if find_spec("jupyter_book") is None:
         raise CourseError('Building needs the book extra. In a checkout: pip install ".[book]"')
     tune_for_many_notebooks()
-    do_without("jupyter_server")  # jupytext would load it to serve notebooks
     from .book import build
 
     out = options.out.resolve()
@@ -34,7 +33,6 @@ def _build(options: argparse.Namespace) -> None:
 
 def _notebooks(options: argparse.Namespace) -> None:
     tune_for_many_notebooks()
-    do_without("jupyter_server")
     from .book.notebooks import write_notebooks
 
     write_notebooks(options.folder)
@@ -164,6 +162,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: list[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
     do_without("rfc3987_syntax", "isoduration")  # jsonschema would load them, for no notebook
+    do_without("jupytext.sync_contentsmanager", "jupytext.async_contentsmanager")  # for a server
     atexit.register(gc.freeze)  # skips a last search for cycles, which takes as long
     try:
         options.run(options)

@@ -360,6 +360,16 @@ def test_a_faulty_assignment_stops_the_build_and_its_mended_copy_is_published(co
     assert "x = 12" in prose(site / "assignments" / "late.ipynb")
 
 
+def test_an_assignment_that_ends_python_stops_the_build(course, capsys):
+    list_assignments(course)
+    cell = "```{code-cell}\n:nbgrader: {grade_id: data, locked: true}\n:tags: [draw]\n"
+    with (course / "assignments" / "late.md").open("a") as source:
+        source.write(f"\n{cell}import os\nos._exit(3)\n```\n")
+    with pytest.raises(CourseError, match="build failed"):
+        build.html(course, course / "_build")
+    assert re.search(r"An assignment failed(?s:.*)exit code 3", capsys.readouterr().err)
+
+
 def test_release_leaves_out_an_assignment_unless_it_is_named(course, tmp_path, capsys):
     drop_chapter_2(course)
     release(course / "assignments", tmp_path / "out", None, None, False)

@@ -4,11 +4,12 @@ Drawing every student's data is slow. So `tsbook release` does it in another pro
 works, and its copies are kept until an input changes.
 """
 
+import io
 import re
 import shutil
-import subprocess
 import sys
 from html import escape
+from multiprocessing import Process
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,13 @@ from sphinx.application import Sphinx
 from sphinx.errors import SphinxError
 from sphinx.util.docutils import SphinxDirective
 
+from .. import cli
 from ..book.selection import chapters_lacking
 from ..saving import digest
 from ..teaching import sources
 
 DIRECTIVE = re.compile(r"^[`:]{3,}\{assignments\}", re.MULTILINE)
-TSBOOK = sys.executable, "-c", "from tsbook.course.cli import main; main()"
+ERRORS = "errors.txt"
 
 
 class AssignmentFailed(SphinxError):
@@ -58,11 +60,21 @@ def _inputs_digest(root: Path, surroundings: str) -> str:
     return digest(repr([surroundings, files, data]))
 
 
+def _release(source: Path, folder: Path) -> None:
+    """In a process of its own, which says nothing unless it fails."""
+    import matplotlib
+
+    matplotlib.use("agg")  # a forked process may have chosen a backend that opens windows
+    sys.stdout = io.StringIO()
+    sys.stderr = (folder / ERRORS).open("w", encoding="utf-8")
+    cli.main(["release", str(folder), "--source", str(source), "--skip-checks"])
+
+
 class Copies:
     """The practice copies of one build."""
 
     kept: Path | None = None
-    releasing: subprocess.Popen | None = None
+    releasing: Process | None = None
 
     def start(self, app: Sphinx, env: Any, *_: set[str]) -> list[str]:
         """Start on the copies if they are stale, and then have their list read again too."""
@@ -79,25 +91,27 @@ class Copies:
         shutil.rmtree(self.kept.parent, ignore_errors=True)
         fresh = self.kept.with_name("unfinished")
         fresh.mkdir(parents=True)
-        source = root / "assignments"
-        command = [*TSBOOK, "release", str(fresh), "--source", str(source), "--skip-checks"]
-        self.releasing = subprocess.Popen(
-            command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
-        )
+        (fresh / ERRORS).touch()
+        self.releasing = Process(target=_release, args=(root / "assignments", fresh))
+        self.releasing.start()
         return listing
 
     def finish(self, app: Sphinx, error: Exception | None) -> None:
         if self.kept is None:
             return
         # If this raises, Sphinx calls it once more, with the error.
-        if self.releasing and self.releasing.returncode is None:
+        releasing, self.releasing = self.releasing, None
+        if releasing:
             if error:
-                self.releasing.kill()
-            complaint = self.releasing.communicate()[1]
-            if self.releasing.returncode == 0:
-                self.kept.with_name("unfinished").rename(self.kept)
+                releasing.kill()
+            releasing.join()
+            fresh = self.kept.with_name("unfinished")
+            if releasing.exitcode == 0:
+                fresh.rename(self.kept)
             elif not error:
-                raise AssignmentFailed(complaint.removeprefix("tsbook: "))
+                complaint = (fresh / ERRORS).read_text(encoding="utf-8")
+                silence = f"Its code ended Python, with the exit code {releasing.exitcode}."
+                raise AssignmentFailed(complaint.removeprefix("tsbook: ") or silence)
         for copy in self.kept.glob("*.ipynb"):
             Path(app.outdir, "assignments").mkdir(exist_ok=True)
             shutil.copyfile(copy, Path(app.outdir, "assignments", copy.name))
