@@ -7,6 +7,7 @@ import shutil
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -68,8 +69,20 @@ def read_grades(out):
         return {row["student"]: row for row in csv.DictReader(file)}
 
 
+CHECKED = set()
+
+
+def check_once(sandbox, check=Sandbox.check):
+    """Whether the sandbox can start does not change from one test to the next."""
+    conditions = sandbox.trusted, sandbox.megabytes, os.environ["PATH"]
+    if conditions not in CHECKED:
+        check(sandbox)
+        CHECKED.add(conditions)
+
+
 def grade(folder, *options, source=FROZEN / "source"):
     """Grade `folder/in` into `folder/out`, and return the rows of grades.csv."""
     paths = [folder / "in", "--out", folder / "out", "--source", source]
-    main(["grade", *map(str, paths), "--jobs", "2", *options])
+    with patch.object(Sandbox, "check", check_once):
+        main(["grade", *map(str, paths), "--jobs", "2", *options])
     return read_grades(folder / "out")

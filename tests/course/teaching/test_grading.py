@@ -1,13 +1,14 @@
 """`tsbook grade`, from the files handed in to the files written. All students are invented."""
 
 import json
+import os
 import re
 import shutil
 import signal
-import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from multiprocessing import get_context
 
 import psutil
 import pytest
@@ -177,28 +178,33 @@ def is_stuck(process):
     return alive(process) and process.name() == "stuck"
 
 
+def grade_as_a_command(folder, options):
+    # A shell starts a background job with Ctrl-C ignored, and its children inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.stderr = (folder / "errors.txt").open("w", encoding="utf-8")
+    grade(folder, "--jobs", "1", *options)
+
+
 @contextmanager
 def run_stuck_on_b(folder, *options):
     """A run that has graded student a, with the processes that are busy with b's endless loop."""
     hand_in(folder / "in" / "a" / "tiny.ipynb", tiny())
     for student in "bcd":  # each larger than a pipe holds
         hand_in(folder / "in" / student / "x.ipynb", tiny(double=STUCK, why="x" * 200_000))
-    # A shell starts a background job with Ctrl-C ignored, and its children inherit that.
-    script = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-    script += "from tsbook.course.cli import main; main()"
-    command = [sys.executable, "-c", script, "grade", "in", "--out", "out", "--jobs", "1"]
-    command += ["--source", FROZEN / "source", *options]
-    with psutil.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as run:
-        family = []
-        try:
-            while not list(folder.glob("out/results/*.json")) or not any(map(is_stuck, family)):
-                assert run.poll() is None
-                time.sleep(0.1)
-                family = run.children(recursive=True) if any(folder.glob("out/*/*.json")) else []
-            yield run, family
-        finally:
-            for process in filter(alive, [run, *family]):
-                process.kill()
+    run = get_context("fork").Process(target=grade_as_a_command, args=(folder, options))
+    run.start()
+    family = [parent := psutil.Process(run.pid)]
+    try:
+        while not list(folder.glob("out/results/*.json")) or not any(map(is_stuck, family)):
+            assert run.is_alive()
+            time.sleep(0.1)
+            if any(folder.glob("out/*/*.json")):
+                family = [parent, *parent.children(recursive=True)]
+        yield run, family
+    finally:
+        for process in filter(alive, family):
+            process.kill()
+        run.join()
 
 
 def alive(process):
@@ -220,8 +226,9 @@ def ended(processes):
 )
 def test_a_stopped_run_leaves_nothing_running_and_resumes(tmp_path, capsys, how, options):
     with run_stuck_on_b(tmp_path, *options) as (run, family):
-        run.send_signal(getattr(signal, how))
-        assert ended([run, *family]) and run.wait() != 0
+        os.kill(run.pid, getattr(signal, how))
+        assert ended(family)
+    assert run.exitcode != 0
     for student in "bcd":
         hand_in(tmp_path / "in" / student / "x.ipynb", tiny(double="double = 0"))
     assert totals(grade(tmp_path, *options)) == {"a": "3", "b": "2", "c": "2", "d": "2"}
@@ -231,8 +238,9 @@ def test_a_stopped_run_leaves_nothing_running_and_resumes(tmp_path, capsys, how,
 def test_a_killed_worker_ends_the_run_and_names_the_student(tmp_path):
     with run_stuck_on_b(tmp_path) as (run, family):
         next(process for process in family if process.name() == "bwrap").parent().kill()
-        assert ended([run, *family]) and run.wait() != 0
-        assert re.search("was killed.* at b. Run it again", run.stderr.read())
+        assert ended(family)
+    assert run.exitcode != 0
+    assert re.search("was killed.* at b. Run it again", (tmp_path / "errors.txt").read_text())
 
 
 def test_an_answer_cannot_make_a_test_use_all_the_memory(tmp_path):
