@@ -8,7 +8,7 @@ JUPYTER_LAB := JUPYTER_CONFIG_PATH="$(CURDIR)/.jupyter" $(BIN)/jupyter-lab $(LAB
 book: .venv/installed-book
 	$(BIN)/tsbook build
 
-test: install
+test: .venv/installed-test
 	$(BIN)/pytest -n auto --dist loadgroup
 
 lab: .venv/installed-lab
@@ -21,7 +21,7 @@ edit: .venv/installed-lab
 install: .venv/installed-dev
 
 # Building and grading start Python many times, and the sandbox cannot save bytecode for the next.
-.venv/installed-book .venv/installed-dev: COMPILE = --compile-bytecode
+.venv/installed-book .venv/installed-test .venv/installed-dev: COMPILE = --compile-bytecode
 
 # One extra of pyproject.toml, at the locked versions. uv is several times faster than pip, but
 # does not read pip's settings. So where only a mirror can be reached, pip takes over.

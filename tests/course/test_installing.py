@@ -74,7 +74,7 @@ def test_every_library_that_users_install_has_a_lower_bound():
     [
         ("lab", "jupyterlab", {"jupyter-book", "nbgrader", "pytest"}),
         ("book", "jupyter-book", {"pytest", "playwright", "mypy"}),
-        ("test", "pytest", set()),
+        ("test", "pytest", {"mypy"}),
     ],
 )
 def test_a_make_target_installs_only_what_it_needs(target, needed, unwanted):
